@@ -1,0 +1,1 @@
+"""The rule language: its grammar, and syntax highlighting for editors."""

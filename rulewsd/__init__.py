@@ -1,0 +1,1 @@
+"""Word sense disambiguation by rules that people can read and change."""

@@ -1,0 +1,67 @@
+"""The one base error, and diagnostics that point into a user's file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+SHOWN_WIDTH = 100  # characters of a marked line; a record can be a whole page on one line
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One mistake or doubt: where it is, its cause, and the remedy. Lines and columns count from 1."""
+
+    message: str
+    help: str = ""
+    file: str = ""
+    line: int = 0
+    column: int = 0
+    width: int = 1
+    source: str = ""  # the user's own line, to show with the span marked
+    severity: Literal["error", "warning", "note"] = "error"
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        lines = [f"{place + ': ' if place else ''}{self.severity}: {self.message}"]
+        if self.source:
+            lines += self._marked_line()
+        if self.help:
+            lines.append(f"   help: {self.help}")
+        return "\n".join(lines)
+
+    def _marked_line(self) -> list[str]:
+        start = max(0, self.column - SHOWN_WIDTH * 3 // 4)
+        shown = "".join(c if c.isprintable() else " " for c in self.source[start : start + SHOWN_WIDTH])
+        lines = [f"{self.line:>5} | {shown.rstrip()}"]
+        if self.column:
+            indent = self.column - 1 - start
+            lines.append(f"{'':>5} | {' ' * indent}{'^' * max(1, min(self.width, SHOWN_WIDTH - indent))}")
+        return lines
+
+
+class RulewsdError(Exception):
+    """Bad input. It carries every mistake that was found, so that they can be mended together."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+def error(message: str, help: str = "", *, file: object = "", line: int = 0) -> RulewsdError:
+    """An error with a single cause, to be raised."""
+    return RulewsdError(Diagnostic(message, help, str(file), line))
+
+
+def did_you_mean(name: str, choices: Iterable[str], most: int = 12) -> str:
+    """A help line that names the closest choice, or else the valid ones."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(name.lower(), by_lower, n=1):
+        return f"did you mean `{by_lower[close[0]]}`?"
+    names = list(by_lower.values())
+    listed = ", ".join(f"`{choice}`" for choice in names[:most])
+    return f"choose from {listed}{', ...' if len(names) > most else ''}" if names else ""

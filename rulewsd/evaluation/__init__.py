@@ -1,0 +1,1 @@
+"""Scores, baselines, folds and the difference between two rule files."""

@@ -1,0 +1,1 @@
+"""rulewsd inside spaCy, NLTK and scikit-learn."""

@@ -1,0 +1,1 @@
+"""Rule file + text -> senses, and why."""

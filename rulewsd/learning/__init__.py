@@ -1,0 +1,1 @@
+"""Labelled occurrences -> trees -> blocks of rules and cues."""

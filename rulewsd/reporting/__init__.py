@@ -1,0 +1,1 @@
+"""Pictures by Graphviz and pages by jinja2."""

@@ -1,0 +1,1 @@
+"""The rule file: its model, parser, writer and checks."""

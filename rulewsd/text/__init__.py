@@ -1,0 +1,1 @@
+"""Tokens, sentences, lemmas and parts of speech."""

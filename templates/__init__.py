@@ -1,0 +1,1 @@
+"""The pages: jinja2 templates, with their style sheet and scripts."""
