@@ -1,0 +1,273 @@
+"""What a condition can ask of an occurrence: written once, for learning and tagging alike.
+
+A feature looks at some tokens and reads values from them. A condition is true when one of those values is
+among the ones it names, and the tokens that gave the value are the reason.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from rulewsd.text import Passage, shape
+
+Need = Literal["tags", "parse"]
+
+NOTHING = ""  # the value where there is no token to look at: past the sentence's end, or no such noun
+TARGET = "_"  # stands for the target in a phrase
+DEFAULT_REACH = 50  # tokens of context on each side of the target
+NEAREST_REACH = 10  # a noun further off than this is seldom related to the target
+LONGEST_ENDING = 4
+
+ATTRIBUTES = ("word", "lemma", "pos", "shape", "ending")
+NEAREST_TAGS = {"noun": ("NOUN", "PROPN"), "verb": ("VERB",), "preposition": ("ADP",)}
+
+
+class Occurrence:
+    """A target in its text: the tokens from `first` up to `stop` of a passage."""
+
+    __slots__ = ("context", "first", "known", "passage", "sentence", "stop")
+
+    def __init__(self, passage: Passage, first: int, stop: int, reach: int = DEFAULT_REACH) -> None:
+        self.passage, self.first, self.stop = passage, first, stop
+        self.context = range(max(0, first - reach), min(len(passage.words), stop + reach))
+        # A target such as "p.o." may hold what looks like the end of a sentence.
+        start, end = passage.sentence(first)[0], passage.sentence(stop - 1)[1]
+        self.sentence = range(max(start, self.context.start), min(end, self.context.stop))
+        self.known: dict[str, Collection[str]] = {}
+
+    def values(self, feature: "Feature") -> Collection[str]:
+        """The feature's values here, worked out once however many conditions ask."""
+        values = self.known.get(feature.name)
+        if values is None:
+            values = self.known[feature.name] = feature.values(self)
+        return values
+
+
+class Feature:
+    """The common ground of all features. Unless a feature says otherwise, it reads lemmas."""
+
+    needs: Need | None = None
+
+    @cached_property
+    def name(self) -> str:
+        """The feature as a rule file spells it."""
+        raise NotImplementedError
+
+    def tokens(self, occurrence: Occurrence) -> Sequence[int]:
+        """The tokens that the feature looks at."""
+        raise NotImplementedError
+
+    def read(self, passage: Passage, token: int) -> Collection[str]:
+        return (passage.lemmas[token],)
+
+    def values(self, occurrence: Occurrence) -> Collection[str]:
+        tokens = self.tokens(occurrence)
+        if len(tokens) == 1:
+            return self.read(occurrence.passage, tokens[0])
+        return {value for token in tokens for value in self.read(occurrence.passage, token)} or (NOTHING,)
+
+    def lists(self, value: str) -> bool:
+        """Whether `values` would list this value. One that it would not has to be sought with `locate`."""
+        return True
+
+    def locate(self, occurrence: Occurrence, value: str) -> list[int]:
+        """The tokens that give the feature this value."""
+        return [token for token in self.tokens(occurrence) if value in self.read(occurrence.passage, token)]
+
+
+@dataclass(frozen=True)
+class Slot(Feature):
+    """`lemma[+1]`: an attribute of the token so many places from the target, within its sentence."""
+
+    attribute: str
+    offset: int
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.attribute}[{self.offset:+}]" if self.offset else f"{self.attribute}[0]"
+
+    @property
+    def needs(self) -> Need | None:  # type: ignore[override]
+        return "tags" if self.attribute == "pos" else None
+
+    def tokens(self, occurrence: Occurrence) -> Sequence[int]:
+        if not self.offset:
+            return range(occurrence.first, occurrence.stop)
+        token = self.offset + (occurrence.first if self.offset < 0 else occurrence.stop - 1)
+        return (token,) if token in occurrence.sentence else ()
+
+    def read(self, passage: Passage, token: int) -> Collection[str]:
+        match self.attribute:
+            case "word":
+                return (passage.words[token],)
+            case "lemma":
+                return (passage.lemmas[token],)
+            case "pos":
+                return (passage.tags[token],)
+            case "shape":
+                return (shape(passage.text[passage.starts[token] : passage.ends[token]]),)
+        word = passage.words[token]
+        return [word[-length:] for length in range(1, min(len(word), LONGEST_ENDING) + 1)]
+
+
+@dataclass(frozen=True)
+class Nearest(Feature):
+    """`left_noun`: the lemma of the nearest noun, verb or preposition on one side, within the sentence."""
+
+    side: Literal["left", "right"]
+    kind: str
+    needs = "tags"
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.side}_{self.kind}"
+
+    def tokens(self, occurrence: Occurrence) -> Sequence[int]:
+        if self.side == "left":
+            outwards = range(occurrence.first - 1, occurrence.sentence.start - 1, -1)
+        else:
+            outwards = range(occurrence.stop, occurrence.sentence.stop)
+        tags, wanted = occurrence.passage.tags, NEAREST_TAGS[self.kind]
+        for token in outwards[:NEAREST_REACH]:
+            if tags[token] in wanted:
+                return (token,)
+        return ()
+
+
+@dataclass(frozen=True)
+class Near(Feature):
+    """`NEAR`: any form or lemma in the context, or within so many tokens. A value may be several tokens."""
+
+    within: int | None = None
+
+    @cached_property
+    def name(self) -> str:
+        return "NEAR" if self.within is None else f"NEAR WITHIN {self.within}"
+
+    def _bounds(self, occurrence: Occurrence) -> tuple[int, int]:
+        start, stop = occurrence.context.start, occurrence.context.stop
+        if self.within is None:
+            return start, stop
+        return max(start, occurrence.first - self.within), min(stop, occurrence.stop + self.within)
+
+    def tokens(self, occurrence: Occurrence) -> Sequence[int]:
+        start, stop = self._bounds(occurrence)
+        return [*range(start, occurrence.first), *range(occurrence.stop, stop)]
+
+    def values(self, occurrence: Occurrence) -> Collection[str]:
+        start, stop = self._bounds(occurrence)
+        left, right = slice(start, occurrence.first), slice(occurrence.stop, stop)
+        words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+        return {*words[left], *words[right], *lemmas[left], *lemmas[right]}
+
+    def lists(self, value: str) -> bool:
+        return " " not in value
+
+    def locate(self, occurrence: Occurrence, value: str) -> list[int]:
+        parts, window = value.split(" "), set(self.tokens(occurrence))
+        runs = (range(start, start + len(parts)) for start in sorted(window))
+        found = (run for run in runs if window.issuperset(run) and _spells(occurrence.passage, run, parts))
+        return [token for run in found for token in run]
+
+
+@dataclass(frozen=True)
+class Phrase(Feature):
+    """`PHRASE`: forms or lemmas in a row with the target, which is written out or stands as `_`."""
+
+    @cached_property
+    def name(self) -> str:
+        return "PHRASE"
+
+    def values(self, occurrence: Occurrence) -> Collection[str]:
+        """The phrases of the target and two more tokens."""
+        words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+        far_left, left, right, far_right = (
+            {words[token], lemmas[token]} - {TARGET} if token in occurrence.sentence else ()
+            for token in (occurrence.first - 2, occurrence.first - 1, occurrence.stop, occurrence.stop + 1)
+        )
+        return [
+            *(f"{a} {b} {TARGET}" for a in far_left for b in left),
+            *(f"{a} {TARGET} {b}" for a in left for b in right),
+            *(f"{TARGET} {a} {b}" for a in right for b in far_right),
+        ]
+
+    def lists(self, value: str) -> bool:
+        parts = value.split(" ")
+        return len(parts) == 3 and parts.count(TARGET) == 1
+
+    def locate(self, occurrence: Occurrence, value: str) -> list[int]:
+        parts, first, stop = value.split(" "), occurrence.first, occurrence.stop
+        if TARGET in parts:
+            at = parts.index(TARGET)
+            del parts[at]
+            runs = [[*range(first - at, first), *range(stop, stop + len(parts) - at)]]
+        else:
+            runs = [list(range(start, start + len(parts))) for start in range(stop - len(parts), first + 1)]
+        for run in runs:
+            if all(token in occurrence.sentence for token in run) and _spells(occurrence.passage, run, parts):
+                return run
+        return []
+
+
+def _spells(passage: Passage, tokens: Sequence[int], parts: Sequence[str]) -> bool:
+    return all(part in (passage.words[i], passage.lemmas[i]) for i, part in zip(tokens, parts, strict=True))
+
+
+# Relations by their Universal Dependencies names, and by those of spaCy's English and German models.
+SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "sb"})
+OBJECTS = frozenset({"obj", "dobj", "oa"})
+NOUN_MODIFIERS = frozenset({"nmod", "compound", "poss", "ag"})
+CLAUSES = frozenset({"acl", "relcl", "rc"})
+MODIFIERS = NOUN_MODIFIERS | CLAUSES | {"amod", "advmod", "nummod", "nk", "mo"}
+HEAD: frozenset[str] = frozenset()  # the one step up the parse; every other step goes down
+
+# Each dependency feature is a walk from the target.
+WALKS: dict[str, tuple[frozenset[str], ...]] = {
+    "relation": (),
+    "head": (HEAD,),
+    "subject": (SUBJECTS,),
+    "object": (OBJECTS,),
+    "modifier": (MODIFIERS,),
+    "noun_modifier": (NOUN_MODIFIERS,),
+    "clause": (CLAUSES,),
+    "head_subject": (HEAD, SUBJECTS),
+    "head_object": (HEAD, OBJECTS),
+    "clause_subject": (CLAUSES, SUBJECTS),
+    "clause_object": (CLAUSES, OBJECTS),
+}
+
+
+@dataclass(frozen=True)
+class Dependency(Feature):
+    """`head`, `object`: the lemmas at the end of a walk through the parse. `relation` is the target's own."""
+
+    walk: str
+    needs = "parse"
+
+    @cached_property
+    def name(self) -> str:
+        return self.walk
+
+    def tokens(self, occurrence: Occurrence) -> Sequence[int]:
+        parse, target = occurrence.passage.parse, range(occurrence.first, occurrence.stop)
+        assert parse is not None, "whoever asks has checked `needs`"
+        heads, relations = parse.heads, parse.relations
+        reached = [token for token in target if heads[token] not in target][-1:]
+        for step in WALKS[self.walk]:
+            if step is HEAD:
+                reached = [heads[token] for token in reached if heads[token] >= 0]
+            else:
+                below = (token for token in occurrence.sentence if heads[token] in reached)
+                reached = [token for token in below if relations[token].partition(":")[0].lower() in step]
+        return reached
+
+    def read(self, passage: Passage, token: int) -> Collection[str]:
+        if self.walk == "relation" and passage.parse:
+            return (passage.parse.relations[token].lower(),)
+        return (passage.lemmas[token],)
+
+
+NEAREST = tuple(Nearest(side, kind) for kind in NEAREST_TAGS for side in ("left", "right"))
+DEPENDENCIES = tuple(map(Dependency, WALKS))
+NAMED: dict[str, Feature] = {feature.name: feature for feature in (*NEAREST, *DEPENDENCIES)}

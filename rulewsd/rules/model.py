@@ -1,0 +1,197 @@
+"""A rule file as plain values. Two values are equal when they say the same, wherever they were written."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rulewsd.features import DEFAULT_REACH, Feature
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Match:
+    """The feature has one of these values, or one from the named list.
+
+    Values are as the feature gives them: folded, with one space between tokens.
+    """
+
+    feature: Feature
+    values: frozenset[str] = frozenset()
+    list_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Condition"
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Condition", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Condition", ...]
+
+
+Condition = Match | Not | And | Or
+
+
+def matches_in(condition: Condition) -> Iterator[Match]:
+    """The single conditions that a condition is built from, left to right."""
+    if isinstance(condition, Match):
+        yield condition
+    else:
+        for part in (condition.part,) if isinstance(condition, Not) else condition.parts:
+            yield from matches_in(part)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """How often something was right: on cases it was not fitted to, or else on its training cases."""
+
+    right: int
+    total: int
+    held_out: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """Where a statement stands, and the comments that people wrote with it."""
+
+    line: int = field(default=0, compare=False)
+    above: tuple[str, ...] = field(default=(), compare=False)
+    beside: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Rule(Statement):
+    """`IF condition THEN sense`."""
+
+    condition: Condition
+    sense: str
+    figure: Figure | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Otherwise(Statement):
+    """`OTHERWISE sense`, or `OTHERWISE CUES ELSE sense`.
+
+    `by_lead` splits the figure by the winner's lead in points: each band is given by its smallest lead.
+    """
+
+    sense: str
+    cues: bool = False
+    figure: Figure | None = field(default=None, compare=False)
+    by_lead: tuple[tuple[int, Figure], ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Cue(Statement):
+    """`+2 condition`. A plain `Match` scores for each of its values that is found; None is `ALWAYS`."""
+
+    points: int
+    condition: Condition | None
+
+
+@dataclass(frozen=True)
+class CueList(Statement):
+    """`CUES sense`, and the cues under it."""
+
+    sense: str
+    cues: tuple[Cue, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sense(Statement):
+    """`SENSE name "description"`."""
+
+    name: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Forms(Statement):
+    """`FORMS {...}`: spellings of the target, beside those that the lemmatiser finds."""
+
+    forms: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Example(Statement):
+    """`TEST "a sentence with the [target] marked" IS sense`."""
+
+    text: str
+    sense: str
+
+
+@dataclass(frozen=True)
+class WordList(Statement):
+    """`LIST name = {...}`."""
+
+    name: str
+    values: frozenset[str]
+
+
+class Target(NamedTuple):
+    """What a block is for: a word, and a part of speech where the senses are split by it."""
+
+    word: str
+    pos: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.word} {self.pos}" if self.pos else self.word
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What `learn` knew of a block when it wrote it."""
+
+    examples: int
+    score: Figure | None = None  # the whole block, on held-out cases
+    baseline: Figure | None = None  # the most frequent sense, on the same cases
+
+
+@dataclass(frozen=True)
+class Block(Statement):
+    """`WORD "x"`, and all that stands under it."""
+
+    target: Target
+    forms: Forms = Forms()
+    senses: tuple[Sense, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    otherwise: Otherwise | None = None
+    cue_lists: tuple[CueList, ...] = ()
+    examples: tuple[Example, ...] = ()
+    learned: Provenance | None = field(default=None, compare=False)
+
+    def conditions(self) -> Iterator[Condition]:
+        """The conditions of the rules, and then those of the cues."""
+        yield from (rule.condition for rule in self.rules)
+        yield from (cue.condition for listed in self.cue_lists for cue in listed.cues if cue.condition)
+
+
+@dataclass(frozen=True)
+class Header:
+    """All that tagging depends on, beside the rules."""
+
+    language: str = "en"
+    reach: int = DEFAULT_REACH  # `CONTEXT n`
+    model: str | None = None  # `ANALYSER spacy "name"`
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """`blocks` and `first_senses` may be parsed on demand, so ask only for what you need."""
+
+    header: Header = Header()
+    lists: Mapping[str, WordList] = field(default_factory=dict)
+    blocks: Mapping[Target, Block] = field(default_factory=dict)
+    first_senses: Mapping[Target, str] = field(default_factory=dict)  # for words that have no block
+    path: str = field(default="", compare=False)
+
+    def forms(self) -> Iterator[tuple[Target, frozenset[str]]]:
+        """Every block's target and its listed forms."""
+        return ((target, block.forms.forms) for target, block in self.blocks.items())
