@@ -103,7 +103,7 @@ class Decider:
         return self._weigh(occurrence, otherwise)
 
     def _weigh(self, occurrence: Occurrence, otherwise: Otherwise) -> Verdict:
-        """The most points win. A tie goes to the `ELSE` sense if it is in the tie, or else to the first listed."""
+        """The most points win. A tie goes to the `ELSE` sense, or among others to the first listed."""
         scored = [(sense, points) for holds, sense, points in self._tried if holds(occurrence)]
         for feature, index in self._by_value.items():
             for value in occurrence.values(feature):
