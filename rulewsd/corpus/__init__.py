@@ -1,1 +1,5 @@
 """Readers and writers of labelled and running text, a format each."""
+
+from rulewsd.corpus.record import Corpus, Record
+
+__all__ = ["Corpus", "Record"]
