@@ -1,1 +1,28 @@
-"""Word sense disambiguation by rules that people can read and change."""
+"""Word sense disambiguation by rules that people can read and change.
+
+Each command is a function of the same name here. Names load when first used, so that a program which only
+tags never pays for learning.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rulewsd.corpus import Record as Record
+    from rulewsd.errors import RulewsdError as RulewsdError
+
+_HOMES = {
+    "Record": "corpus",
+    "RulewsdError": "errors",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:  # hidden, so that type checkers still catch a misspelt name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

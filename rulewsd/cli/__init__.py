@@ -1,1 +1,85 @@
-"""Thin commands that import what they need when they run."""
+"""The command line: thin commands that import what they need when they run."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from rulewsd.cli.terminal import show
+from rulewsd.errors import RulewsdError, error
+
+# In the order of the help page. Each is the click command `command` of the module rulewsd.cli.<name>.
+COMMANDS: tuple[str, ...] = (
+    # one name a line
+)
+
+BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting
+INTERRUPTED = 130  # as a shell reports SIGINT
+PIPE_CLOSED = 141  # and SIGPIPE
+# Our matrices are small: starting a thread on every core costs more than it saves.
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+EXAMPLES = """\b
+Examples:
+  rulewsd learn labelled.csv
+  echo "Interest rates rose." | rulewsd tag
+  rulewsd explain interest --text "Interest rates rose."
+
+\b
+Shell completion (for zsh, write zsh_source):
+  eval "$(_RULEWSD_COMPLETE=bash_source rulewsd)"
+"""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _prepare_process()
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()  # so that a failure to write comes up here, and not as Python exits
+        except RulewsdError as failure:
+            show(failure.diagnostics)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(PIPE_CLOSED)
+        except OSError as failure:  # such as a full disk behind standard output
+            show(error(failure.strerror or str(failure), file=failure.filename or "").diagnostics)
+            _discard_output()
+            ctx.exit(BAD_INPUT)
+
+
+def _prepare_process() -> None:
+    if not any(name in os.environ for name in THREAD_SETTINGS):
+        os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more as it exits, which would fail aloud."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rulewsd", prog_name="rulewsd")
+def main() -> None:
+    """Tell the senses of a word apart, by rules that you can read and change."""

@@ -1,0 +1,6 @@
+"""`python -m rulewsd`."""
+
+from rulewsd.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="rulewsd")

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+DEFAULT_RULES = "senses.rules"
+COLUMNS = ("id", "word", "text", "start", "end", "sense")
+FILE = click.Path(readable=False)  # completes as a path; whoever opens it words the error
+
+rules_option = click.option(
+    "-r",
+    "--rules",
+    type=FILE,
+    multiple=True,
+    default=[DEFAULT_RULES],
+    metavar="FILE",
+    help=f"The rule file. Repeat it to layer files: the first overrides the rest.  [default: {DEFAULT_RULES}]",
+)
+
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes to use. The output is the same for any number.  [default: all cores, where that pays]",
+)
+
+
+def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--key` and `--text-column` with its like. The command gets them as `key` and `columns`."""
+
+    @wraps(command)
+    def gathered(*args: Any, **options: Any) -> Any:
+        named = {field: options.pop(f"{field}_column") for field in COLUMNS}
+        return command(*args, columns={field: name for field, name in named.items() if name}, **options)
+
+    for field in reversed(COLUMNS):
+        about = f"The column that holds the {field}."
+        click.option(f"--{field}-column", metavar="NAME", help=about)(gathered)
+    about = "The answers, where they stand in a file of their own."
+    return click.option("--key", type=FILE, metavar="FILE", help=about)(gathered)

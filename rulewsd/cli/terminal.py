@@ -1,0 +1,44 @@
+"""Diagnostics and progress bars, on standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from rulewsd.errors import Diagnostic
+
+COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Users' text, of the same length, with nothing left in it that a terminal would obey."""
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", " \n"))
+
+
+def show(diagnostics: Iterable[Diagnostic]) -> None:
+    """Print errors, warnings and notes."""
+    for diagnostic in diagnostics:
+        label = f"{diagnostic.severity}:"
+        coloured = click.style(label, fg=COLOURS[diagnostic.severity], bold=True)
+        click.echo(printable(str(diagnostic)).replace(label, coloured, 1), err=True)
+
+
+@contextmanager
+def progress(label: str, total: int | None = None, *, wanted: bool = True) -> Iterator[Callable[..., None]]:
+    """A bar, on a terminal only. It gives a function to call with the steps just done, and any new total."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda steps=1, total=None: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
+    console = Console(stderr=True)
+    with Progress(
+        *columns, TimeElapsedColumn(), console=console, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda steps=1, total=None: bar.update(task, advance=steps, total=total)
