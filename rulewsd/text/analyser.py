@@ -1,30 +1,70 @@
 """The one analyser that learning and tagging share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
-from rulewsd.text.lemmas import lemmatiser
-from rulewsd.text.passage import Annotation, Passage
+from rulewsd.errors import error
+from rulewsd.text.languages import ENGLISH, language_code, unknown_language
+from rulewsd.text.lemmas import dictionary_languages, lemmatiser
+from rulewsd.text.passage import UNTAGGED, Annotation, Passage
 
 
 class Analyser:
-    def __init__(self, language: str) -> None:
+    """Turns text into passages. Get one from `load_analyser`."""
+
+    model: str | None = None
+    has_parse = False
+
+    def __init__(self, language: str, lemma: Callable[[str], str]) -> None:
         self.language = language
-        self.model: str | None = None
-        self.has_tags = False
-        self.has_parse = False
-        self.lemma = lemmatiser(language)
+        self.lemma = lemma  # a word's folded lemma, out of context
+        self.has_tags = language == ENGLISH
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process loads its own, and is not sent the dictionaries."""
+        return load_analyser, (self.language, self.model)
 
     def analyse(self, text: str, annotation: Annotation | None = None) -> Passage:
+        """The text as a passage, keeping whatever analysis came with it. Tags wait for `tag`."""
         return Passage(text, self.lemma, annotation)
 
     def analyse_all(self, texts: Iterable[str]) -> list[Passage]:
         return list(map(self.analyse, texts))
 
     def tag(self, wanted: Iterable[tuple[Passage, int]]) -> None:
-        pass
+        """Fill in the missing tags of the sentences that hold these tokens, all in one batch."""
+        if not self.has_tags:
+            return
+        sentences = dict.fromkeys((passage, *passage.sentence(token)) for passage, token in wanted)
+        untagged = [(p, slice(start, stop)) for p, start, stop in sentences if UNTAGGED in p.tags[start:stop]]
+        if not untagged:
+            return
+        from rulewsd.text.tagger import english_tagger
+
+        found = english_tagger().tag([passage.words[tokens] for passage, tokens in untagged])
+        for (passage, tokens), tags in zip(untagged, found, strict=True):
+            given = passage.tags[tokens]
+            passage.tags[tokens] = [a or b for a, b in zip(given, tags, strict=True)] if any(given) else tags
+
+
+def load_analyser(language: str = ENGLISH, model: str | None = None) -> Analyser:
+    """The analyser for a language, or the one made from a spaCy model, whose language is the model's own."""
+    code = language_code(language)
+    if model is None:
+        if code != ENGLISH and code not in dictionary_languages():
+            raise unknown_language(language)
+        return _built_in(code)
+    from rulewsd.text.spacy_model import load_spacy_analyser
+
+    analyser = load_spacy_analyser(model)
+    if code not in (ENGLISH, analyser.language):  # English is what is assumed when nothing is said
+        raise error(
+            f"the spaCy model `{model}` is for the language `{analyser.language}`, not `{language}`",
+            f"name a model for `{code}`, or the language `{analyser.language}`",
+        )
+    return analyser
 
 
 @cache
-def load_analyser(language: str = "en", model: str | None = None) -> Analyser:
-    return Analyser(language)
+def _built_in(language: str) -> Analyser:
+    return Analyser(language, lemmatiser(language))

@@ -1,7 +1,108 @@
-"""Language codes, and noticing text in another language."""
+"""Language codes, and noticing text that is in another language than the one assumed."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
+
+from rulewsd.errors import RulewsdError, did_you_mean, error
+from rulewsd.text.lemmas import dictionary_languages, is_known
+from rulewsd.text.tokens import split
+
+ENGLISH = "en"
+KOREAN = "ko"
+ALIASES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "sh": "hbs", "fil": "tl"}
+
+# Each language's name, and some of its commonest words. Single Latin letters are left out: formulas have them.
+LANGUAGES = {
+    "ar": ("Arabic", "في من على إلى أن عن التي الذي مع هذا هذه ما لا كان بعد"),
+    "bg": ("Bulgarian", "и на в да се за от е с не че са ще това като"),
+    "ca": ("Catalan", "de la el que en les els del per amb un una és als més"),
+    "cs": ("Czech", "se na je že to do ve pro jako ale jsou byl by který také"),
+    "da": ("Danish", "og at det er en til på af for med den der ikke som har"),
+    "de": ("German", "der die und in den von zu das mit sich des auf für ist im nicht ein eine"),
+    "el": ("Greek", "και το να της του η την ο με σε για από που τα των"),
+    "en": ("English", "the of and to in is that for it with was on as are by be this at from not you he"),
+    "es": ("Spanish", "de la que el en los del se las por un para con una es al"),
+    "et": ("Estonian", "ja on ei et ka kui see oli aga oma mis ta ning või siis"),
+    "fa": ("Persian", "و در به از که این را با است برای آن یک می شد"),
+    "fi": ("Finnish", "ja on ei että se oli hän mutta myös kun ovat tai ole joka niin"),
+    "fr": ("French", "de la le et les des en un du une que est pour qui dans au pas"),
+    "hbs": ("Croatian Serbian Bosnian", "je se na da za su od sa koji će što ne kao iz ali"),
+    "he": ("Hebrew", "של את על לא עם הוא זה כי גם כל היא או אבל היה"),
+    "hi": ("Hindi", "के में है की और से को का ने पर हैं कि यह भी"),
+    "hu": ("Hungarian", "az és hogy nem is egy meg volt de van csak már ez mint még"),
+    "id": ("Indonesian", "yang dan di dengan untuk dari ini itu dalam tidak pada ke akan adalah"),
+    "it": ("Italian", "di il che la in per un del della è non una con le si sono"),
+    "ja": ("Japanese", "の に は を た が で て と し い な る"),
+    "ko": ("Korean", ""),  # known by its script, since its particles are joined to their words
+    "lt": ("Lithuanian", "ir kad su yra iš į buvo bet tai kaip ar apie jis nuo"),
+    "lv": ("Latvian", "un ir ar ka par no uz kas arī lai bet vai tas bija"),
+    "nb": ("Norwegian", "og det er en til på av for med som å ikke har at ble"),
+    "nl": ("Dutch", "de van het een en in is dat op te voor met zijn niet"),
+    "pl": ("Polish", "się na nie do że to jest jak po od przez ale dla oraz"),
+    "pt": ("Portuguese", "de que do da em para com um uma os não no na é dos"),
+    "ro": ("Romanian", "de și în la cu că pe din un nu care este să pentru"),
+    "ru": ("Russian", "и в не на что с он как по это к но из у от а я его"),
+    "sk": ("Slovak", "sa na je že to do vo pre ako ale sú bol by ktorý aj"),
+    "sl": ("Slovene", "je in se na da za so ki pa tudi ne bi po bo kot"),
+    "sv": ("Swedish", "och att det är en som på av för med till den inte har ett"),
+    "tr": ("Turkish", "ve bir bu da de için ile çok olarak daha en gibi ama olan"),
+    "uk": ("Ukrainian", "і в не на що з у та до як це за й від але він"),
+    "zh": ("Chinese", "的 是 了 在 和 有 不 我 这 他 们 个"),
+}
+
+SAMPLED_TEXTS = 200
+SAMPLED_CHARACTERS = 10_000
+FEWEST_WORDS = 25  # less text than this proves nothing
+FEWEST_MARKERS = 5  # different common words; one or two could be jargon
+SMALLEST_SHARE = 0.1  # of the words; running text has about twice this share of its language's common ones
+CLEAR_LEAD = 3  # times the assumed language's share
+KNOWN_SHARE = 0.75  # of the different words; a dictionary that knows so many is the right one
+
+
+def language_code(name: str) -> str:
+    """`en` for `EN`, `en-GB`, `en_US` or `English`."""
+    code = re.split("[-_]", name.strip().lower())[0]
+    return ALIASES.get(code) or _codes_by_name().get(code, code)
+
+
+def _codes_by_name() -> dict[str, str]:
+    return {name: code for code, (names, _) in LANGUAGES.items() for name in names.lower().split()}
+
+
+def unknown_language(name: str) -> RulewsdError:
+    codes = sorted(dictionary_languages())
+    if language_code(name) in LANGUAGES:
+        remedy = "name a spaCy model for it"
+    else:
+        names = [name for name, code in _codes_by_name().items() if code in codes]
+        close = did_you_mean(name, [*codes, *names])
+        remedy = close if close.endswith("?") else f"choose from {', '.join(codes)}; or name a spaCy model"
+    return error(f"there is no built-in analyser for the language `{name}`", remedy)
 
 
 def guess_language(texts: Iterable[str], assumed: str) -> str | None:
-    return None
+    """The language that the first texts are plainly in, if that is plainly not the assumed one."""
+    sample = list(islice(texts, SAMPLED_TEXTS))
+    excerpts = " ".join(text[: SAMPLED_CHARACTERS // len(sample)] for text in sample)
+    words = Counter(word for word in split(excerpts) if word[:1].isalpha())
+    markers = {code: words.keys() & common.split() for code, (_, common) in LANGUAGES.items()}
+    hangul = {word for word in words if "가" <= word[0] <= "힣"}
+    markers[KOREAN] = hangul if 2 * len(hangul) > len(words) else set()
+    uses = {code: sum(words[word] for word in found) for code, found in markers.items()}
+    best, assumed = max(uses, key=uses.__getitem__), language_code(assumed)
+    if (
+        words.total() < FEWEST_WORDS
+        or len(markers[best]) < FEWEST_MARKERS
+        or uses[best] < SMALLEST_SHARE * words.total()
+        or uses[best] < CLEAR_LEAD * uses.get(assumed, 0)
+    ):
+        return None
+    # A language with no common words listed above can still be the right one.
+    if assumed not in LANGUAGES and (
+        assumed not in dictionary_languages()
+        or sum(is_known(word, assumed) for word in words) >= KNOWN_SHARE * len(words)
+    ):
+        return None
+    return best
