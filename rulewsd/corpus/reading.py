@@ -1,0 +1,107 @@
+"""Reading whole corpora, to learn from or to score on."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rulewsd.corpus import labels, rows
+from rulewsd.corpus.columns import check_fields
+from rulewsd.corpus.findings import BadRecord, quoted
+from rulewsd.corpus.keys import Key
+from rulewsd.corpus.options import Options
+from rulewsd.corpus.record import Corpus, Record
+from rulewsd.corpus.sources import expand, open_source
+from rulewsd.errors import Diagnostic, RulewsdError, error
+from rulewsd.files import PathLike, source_name
+
+Data = PathLike | Record | Mapping[str, Any]
+
+GIVEN = "<records>"  # what messages call dicts, which they number from 1
+_HOW_TO_LABEL = "give a `sense` column, a --key file, or marks in the text such as [banks|shore]"
+
+
+def read(
+    sources: Data | Corpus | Iterable[Data],
+    *,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    language: str = "en",
+    labelled: bool = True,
+) -> Corpus:
+    """The records of files, folders, "-", `nltk:` names, Records and dicts, in order.
+
+    `columns` names the user's column for a field, as in `{"text": "utterance"}`. If `labelled`, records with
+    no sense are left out with a note. All bad records are reported together in one `RulewsdError`.
+    """
+    if isinstance(sources, Corpus):
+        sources = sources.records
+    given = [sources] if isinstance(sources, str | os.PathLike | Record | Mapping) else list(sources)
+    options = options_for(key, columns, language, labelled)
+    records = list(_records(given, options))
+    options.findings.raise_errors()
+    if options.key:
+        options.key.report_unused(options.findings)
+    if not records:
+        raise error(f"there are no {'labelled ' * labelled}records", _HOW_TO_LABEL if given else "")
+    records = labels.tidy(records, options.findings)
+    labels.report_contradictions(records, options.findings)
+    return Corpus(records, options.findings.notes)
+
+
+def options_for(
+    key: PathLike | None, columns: Mapping[str, str] | None, language: str, labelled: bool
+) -> Options:
+    check_fields(columns or {})
+    return Options(language, labelled, columns or {}, None if key is None else Key(key))
+
+
+def _records(given: list[Data], options: Options) -> Iterator[Record]:
+    dicts: list[rows.Row] = []
+    for number, one in enumerate(given, 1):
+        if isinstance(one, Mapping):
+            dicts.append((number, one))
+            continue
+        if dicts:
+            yield from rows.records(dicts, GIVEN, options)
+            dicts = []
+        if isinstance(one, str | os.PathLike):
+            yield from _from_source(one, options)
+        elif fault := _fault_of(one):
+            options.findings.bad(fault, GIVEN, number)
+        elif options.wants(one.senses, one.file or GIVEN, one.line or number):
+            yield one
+    yield from rows.records(dicts, GIVEN, options)
+
+
+def _fault_of(given: object) -> BadRecord | None:
+    if not isinstance(given, Record):
+        return BadRecord(f"{quoted(given)} is not a record", "give a path, a Record or a dict")
+    if isinstance(given.senses, str):
+        return BadRecord("`senses` is a string", f"give a tuple: ({given.senses!r},)")
+    if not 0 <= given.start < given.end <= len(given.text):
+        return BadRecord(f"offsets {given.start} to {given.end} are not within the text", "")
+    return None
+
+
+def _from_source(source: PathLike, options: Options) -> Iterator[Record]:
+    for path in expand([source], options.findings):
+        try:
+            records = _from_file(path, options, named=path is source)
+        except RulewsdError as failure:
+            for finding in failure.diagnostics:
+                options.findings.add(finding, "bad file")
+        else:
+            yield from records
+
+
+def _from_file(path: PathLike, options: Options, named: bool) -> list[Record]:
+    """A file with nothing to read is an error if it was named; a folder may hold a README."""
+    source = open_source(path, options, whole=True)
+    records = list(source.records(options)) if named or not source.is_other_json(options) else []
+    if not records and not options.findings.has_errors:
+        message = "it is empty" if source.empty else f"it holds no {'labelled ' * options.labelled}records"
+        if named:
+            message = message.replace("it", "the file", 1)
+            raise RulewsdError(Diagnostic(message, _HOW_TO_LABEL * (not source.empty), source_name(path)))
+        options.findings.note("skipped file", f"skipped, as {message}", file=source.name)
+    return records
