@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from rulewsd.errors import error
-from rulewsd.text.languages import ENGLISH, language_code, unknown_language
-from rulewsd.text.lemmas import dictionary_languages, lemmatiser
+from rulewsd.text.languages import language_code, unknown_language
+from rulewsd.text.lemmas import ENGLISH, dictionary_languages, lemmatiser
 from rulewsd.text.passage import UNTAGGED, Annotation, Passage
 
 

@@ -1,7 +1,7 @@
 """simplemma's dictionaries, indexed on disk.
 
-simplemma unpacks a whole dictionary before its first answer, which takes longer than all the rest of a short
-run, and holds it in memory. So the first run copies it into SQLite, in the user's cache folder, and later
+Importing simplemma and unpacking a dictionary take longer than all the rest of a short run, and the whole
+dictionary then stays in memory. So the first run copies it into SQLite, in the user's cache folder, and later
 runs read only the words that they meet.
 """
 
@@ -9,35 +9,61 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-
-import simplemma
-from simplemma.strategies import DefaultDictionaryFactory
+from zlib import crc32
 
 
 class Index(Mapping[str, str]):
     """Lemmas by their forms, in a file that is never changed in place."""
 
     def __init__(self, path: Path) -> None:
-        self._database = sqlite3.connect(
-            f"{path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False
-        )
+        address = f"{path.as_uri()}?immutable=1&mode=ro"
+        self._query = sqlite3.connect(address, uri=True, check_same_thread=False).execute
         self.get("")  # a file that is cut short, or is no index, fails here
 
     def __getitem__(self, form: str) -> str:
-        key = form.encode(errors="replace")
-        for (lemma,) in self._database.execute("SELECT lemma FROM lemmas WHERE form = ?", (key,)).fetchall():
-            return str(lemma)
-        raise KeyError(form)
+        row = self._query(
+            "SELECT lemma FROM lemmas WHERE form = ?", (form.encode(errors="replace"),)
+        ).fetchone()
+        if row is None:
+            raise KeyError(form)
+        return str(row[0])
 
     def __iter__(self) -> Iterator[str]:
-        return (form.decode() for (form,) in self._database.execute("SELECT form FROM lemmas"))
+        return (form.decode() for (form,) in self._query("SELECT form FROM lemmas"))
 
     def __len__(self) -> int:
-        return int(self._database.execute("SELECT count(*) FROM lemmas").fetchone()[0])
+        return int(self._query("SELECT count(*) FROM lemmas").fetchone()[0])
 
 
-def _write_index(path: Path, dictionary: Mapping[str, str]) -> None:
+@cache
+def dictionary(language: str) -> Mapping[str, str]:
+    """The lemma of each form that simplemma lists."""
+    path = _index_path(language)
+    with suppress(sqlite3.Error):
+        return Index(path)
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    unpacked = DefaultDictionaryFactory().get_dictionary(language)
+    with suppress(OSError, sqlite3.Error):  # with nowhere to write, the lemmas are the same, and start later
+        _write_index(path, unpacked)
+        return Index(path)
+    return unpacked
+
+
+def _index_path(language: str) -> Path:
+    """Each release of simplemma has its own index, told by its top modules, which hold its version."""
+    spec = find_spec("simplemma")
+    assert spec and spec.origin, "simplemma is a dependency"
+    release = crc32(b"".join(map(Path.read_bytes, sorted(Path(spec.origin).parent.glob("*.py")))))
+    # Unlike Path's, this expanduser does not raise for a user with no home.
+    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(folder, "rulewsd", f"lemmas-{language}-{release:08x}.sqlite").absolute()
+
+
+def _write_index(path: Path, lemmas: Mapping[str, str]) -> None:
     from tempfile import TemporaryDirectory
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,30 +71,13 @@ def _write_index(path: Path, dictionary: Mapping[str, str]) -> None:
         draft = Path(folder, path.name)
         with closing(sqlite3.connect(draft)) as database, database:
             database.execute("CREATE TABLE lemmas (form BLOB PRIMARY KEY, lemma TEXT) WITHOUT ROWID")
-            rows = ((form.encode(), lemma) for form, lemma in dictionary.items())
+            rows = ((form.encode(), lemma) for form, lemma in lemmas.items())
             database.executemany("INSERT INTO lemmas VALUES (?, ?)", rows)
         draft.replace(path)
-
-
-def _load(language: str) -> Mapping[str, str]:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    path = cache.absolute() / "rulewsd" / f"simplemma-{simplemma.__version__}-{language}.sqlite"
-    with suppress(sqlite3.Error):
-        return Index(path)
-    dictionary = DefaultDictionaryFactory().get_dictionary(language)
-    with suppress(OSError, sqlite3.Error):  # with nowhere to write, the lemmas are the same, and start later
-        _write_index(path, dictionary)
-        return Index(path)
-    return dictionary
 
 
 class IndexedDictionaries:
     """A `DictionaryFactory`, as simplemma defines it."""
 
-    def __init__(self) -> None:
-        self._loaded: dict[str, Mapping[str, str]] = {}
-
     def get_dictionary(self, lang: str) -> Mapping[str, str]:
-        if lang not in self._loaded:
-            self._loaded[lang] = _load(lang)
-        return self._loaded[lang]
+        return dictionary(lang)

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from itertools import islice
 
 from rulewsd.errors import RulewsdError, did_you_mean, error
-from rulewsd.text.lemmas import dictionary_languages, is_known
+from rulewsd.text.lemmas import dictionary_languages, listed_lemma
 from rulewsd.text.tokens import split
 
-ENGLISH = "en"
 KOREAN = "ko"
 ALIASES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "sh": "hbs", "fil": "tl"}
 
-# Each language's name, and some of its commonest words. Single Latin letters are left out: formulas have them.
+# Names, and some of the commonest words. Single Latin letters are left out, since formulas have them.
 LANGUAGES = {
     "ar": ("Arabic", "في من على إلى أن عن التي الذي مع هذا هذه ما لا كان بعد"),
     "bg": ("Bulgarian", "и на в да се за от е с не че са ще това като"),
@@ -57,7 +56,7 @@ SAMPLED_CHARACTERS = 10_000
 FEWEST_WORDS = 25  # less text than this proves nothing
 FEWEST_MARKERS = 5  # different common words; one or two could be jargon
 SMALLEST_SHARE = 0.1  # of the words; running text has about twice this share of its language's common ones
-CLEAR_LEAD = 3  # times the assumed language's share
+CLEAR_LEAD = 3  # times the assumed language's uses, of the words that the two do not share
 KNOWN_SHARE = 0.75  # of the different words; a dictionary that knows so many is the right one
 
 
@@ -92,17 +91,18 @@ def guess_language(texts: Iterable[str], assumed: str) -> str | None:
     markers[KOREAN] = hangul if 2 * len(hangul) > len(words) else set()
     uses = {code: sum(words[word] for word in found) for code, found in markers.items()}
     best, assumed = max(uses, key=uses.__getitem__), language_code(assumed)
+    shared = sum(words[word] for word in markers[best] & markers.get(assumed, set()))
     if (
         words.total() < FEWEST_WORDS
         or len(markers[best]) < FEWEST_MARKERS
         or uses[best] < SMALLEST_SHARE * words.total()
-        or uses[best] < CLEAR_LEAD * uses.get(assumed, 0)
+        or uses[best] - shared < max(FEWEST_MARKERS, CLEAR_LEAD * (uses.get(assumed, 0) - shared))
     ):
         return None
     # A language with no common words listed above can still be the right one.
     if assumed not in LANGUAGES and (
         assumed not in dictionary_languages()
-        or sum(is_known(word, assumed) for word in words) >= KNOWN_SHARE * len(words)
+        or sum(bool(listed_lemma(word, assumed)) for word in words) >= KNOWN_SHARE * len(words)
     ):
         return None
     return best

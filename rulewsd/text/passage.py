@@ -83,7 +83,7 @@ class Passage:
 
     @cached_property
     def sentence_starts(self) -> list[int]:
-        return sentence_starts(self.words, self.starts, self.ends)
+        return sentence_starts(self.text, self.words, self.starts, self.ends)
 
     def sentence(self, token: int) -> tuple[int, int]:
         """The half-open range of the tokens in this token's sentence."""

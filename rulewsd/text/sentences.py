@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 STOPS = frozenset(".!?。！？؟।۔։።")
-CLOSERS = frozenset(")]}\"'»«」』")
-BRACKETS = frozenset(")]}")
+CLOSERS = frozenset([*")]}”’」』", "''"])
+QUOTES = frozenset("\"'“‘»«")  # each of these opens in some texts, and closes in others
 CONTINUERS = STOPS | frozenset(",;:")  # no sentence starts with one of these
 
 # fmt: off
@@ -31,12 +31,14 @@ OPENERS = frozenset({
 # fmt: on
 
 
-def sentence_starts(words: Sequence[str], starts: Sequence[int], ends: Sequence[int]) -> list[int]:
+def sentence_starts(text: str, words: Sequence[str], starts: Sequence[int], ends: Sequence[int]) -> list[int]:
     """The first token of each sentence, given the folded tokens and their offsets."""
     found = [0]
     for stop in [i for i, word in enumerate(words) if word[-1:] in STOPS]:
         after = stop + 1
-        while after < len(words) and _closes(words, starts, ends, after):
+        while after < len(words) and _closes(
+            text[starts[after] : ends[after]], starts[after] - ends[after - 1]
+        ):
             after += 1
         if after == len(words) or words[after] in CONTINUERS or after <= found[-1]:
             continue
@@ -47,9 +49,9 @@ def sentence_starts(words: Sequence[str], starts: Sequence[int], ends: Sequence[
     return found
 
 
-def _closes(words: Sequence[str], starts: Sequence[int], ends: Sequence[int], token: int) -> bool:
+def _closes(token: str, gap: int) -> bool:
     """A quotation mark that is set off by a space is taken to open the next sentence."""
-    return words[token] in BRACKETS or (words[token] in CLOSERS and starts[token] == ends[token - 1])
+    return token in CLOSERS or (token in QUOTES and not gap)
 
 
 def _ends_sentence(before: str, stop: str, after: str) -> bool:

@@ -104,7 +104,8 @@ def slots(features: Sequence[str], columns: Columns, tokens: Places) -> Iterator
         for part in feature.split():
             mixed ^= values[part]
             mixed *= 0x9E3779B1  # Knuth's multiplicative hash: the top bits depend on all the others
-        yield mixed >> (32 - SLOT_BITS)
+        mixed >>= 32 - SLOT_BITS
+        yield mixed
 
 
 class Perceptron:

@@ -15,7 +15,8 @@ _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚‛ʼ", "'") | dict.fromkeys("
 
 # No branch looks back past the start of its own token, so text can be cut at any token and tokenised anew.
 _TOKEN = r"""(
-      {letter} \. (?: {letter} \. ){{1,9}} (?!{word})          # U.S.  b.i.d.
+      {word}{{1,200}}+ (?=[ ])                                 # most words, by a short way
+    | {letter} \. (?: {letter} \. ){{1,9}} (?!{word})          # U.S.  b.i.d.
     | {word}{{1,200}}                                          # a word,
       (?: (?<=\d) [.,:] \d {word}{{0,50}} {inner} ){{0,9}}     # or 3.5  1,000  10:30,
       (?! (?<=[nN]) {quote} [tT] (?!{word}) )                  # short of the n of n't
