@@ -26,10 +26,10 @@ NEAREST_TAGS = {"noun": ("NOUN", "PROPN"), "verb": ("VERB",), "preposition": ("A
 class Occurrence:
     """A target in its text: the tokens from `first` up to `stop` of a passage."""
 
-    __slots__ = ("context", "first", "known", "passage", "sentence", "stop")
+    __slots__ = ("context", "first", "known", "passage", "reach", "sentence", "stop")
 
     def __init__(self, passage: Passage, first: int, stop: int, reach: int = DEFAULT_REACH) -> None:
-        self.passage, self.first, self.stop = passage, first, stop
+        self.passage, self.first, self.stop, self.reach = passage, first, stop, reach
         self.context = range(max(0, first - reach), min(len(passage.words), stop + reach))
         # A target such as "p.o." may hold what looks like the end of a sentence.
         start, end = passage.sentence(first)[0], passage.sentence(stop - 1)[1]
@@ -165,7 +165,10 @@ class Near(Feature):
         return " " not in value
 
     def locate(self, occurrence: Occurrence, value: str) -> list[int]:
-        parts, window = value.split(" "), set(self.tokens(occurrence))
+        parts, present = value.split(" "), occurrence.values(self)
+        if not all(part in present for part in parts):
+            return []
+        window = set(self.tokens(occurrence))
         runs = (range(start, start + len(parts)) for start in sorted(window))
         found = (run for run in runs if window.issuperset(run) and _spells(occurrence.passage, run, parts))
         return [token for run in found for token in run]
