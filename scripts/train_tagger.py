@@ -1,12 +1,13 @@
 """Train the English part-of-speech tagger and write rulewsd/text/english.npz.
 
     python -m nltk.downloader masc_tagged wordnet semcor
-    python scripts/train_tagger.py              # train on all of MASC, and write the weights
+    python scripts/train_tagger.py              # train on everything, and write the weights
     python scripts/train_tagger.py --evaluate   # hold out every tenth document, and write nothing
 
 The text is MASC, the Manually Annotated Sub-Corpus of the American National Corpus (Ide, Baker, Fellbaum,
-Fillmore and Passonneau), as NLTK distributes it. WordNet 3.0 (Princeton University) says which parts of
-speech a word can have. docs/languages.md gives their terms.
+Fillmore and Passonneau), and SemCor, as NLTK distributes them. MASC's tags alone teach too little about words
+that can be noun or verb. WordNet 3.0 says which parts of speech a word can have. Their terms are in
+rulewsd/text/NOTICE.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 import numpy as np
 from nltk.corpus import masc_tagged, semcor, wordnet
@@ -30,10 +32,11 @@ Arrays = dict[str, NDArray[Any]]
 
 WEIGHTS = Path(model.__file__).with_name("english.npz")
 UNKNOWN = ""  # the tag of a token that is context only
+HELD_OUT = 5  # which of every ten documents is scored; the settings were chosen on the first of every ten
 FOLDS = 4
 EPOCHS = 6
 STEP = 128  # tokens between updates
-MARGIN = 12  # a right answer that leads by less is still learned from
+MARGIN = 40  # a right answer that leads by less is still learned from
 FEWEST_USES = 3  # of a feature, or of a word in the lexicon
 SMALLEST_SHARE = 0.03  # a tag rarer than this for its word is likelier a slip than a use
 ROWS = {"first": 15_000, "second": 35_000}  # the features kept
@@ -63,6 +66,7 @@ BE = set(split("be am is are was were been being 's 're 'm ai"))
 HAVE_DO = set(split("have has had having 've 'd do does did"))
 SUBORDINATORS = set(split("that if because while whether though although unless whereas so"))
 SYMBOLS = set("$%+=<>#@^|~€£¥©®°±×§")
+OPEN = {"NOUN", "PROPN", "VERB", "ADJ", "ADV"}
 WORDNET_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
 
 
@@ -97,6 +101,39 @@ def read_masc() -> list[Document]:
         [retokenised(tagged) for tagged in masc_tagged.tagged_sents(name) if "’" not in dict(tagged)]
         for name in sorted(masc_tagged.fileids())
     ]
+
+
+def read_semcor(closed: set[str]) -> list[Document]:
+    """SemCor, whose annotators confirmed a word's part of speech when they gave it a sense.
+
+    Other content words are context only. So are the `closed` words that got a sense, since WordNet has no
+    class for them: it calls "two" an adjective.
+    """
+    documents = []
+    for name in sorted(semcor.fileids()):
+        if not name.startswith("brownv"):  # there only verbs have senses, which would tilt the tagger
+            sentences = semcor.xml(name).iter("s")
+            documents.append([retokenised(list(semcor_tokens(s, closed))) for s in sentences])
+    return documents
+
+
+def semcor_tokens(sentence: Element, closed: set[str]) -> Iterator[tuple[str, str]]:
+    for place, token in enumerate(sentence):
+        text, penn = token.text or "", token.get("pos", UNKNOWN)
+        words = text.replace("_", " ").split()
+        if "pn" in token.attrib or (place and penn == "NN" and text.istitle()):
+            yield from ((word, "NNP" if word.istitle() else UNKNOWN) for word in words)
+        elif len(words) > 1:
+            yield from ((word, UNKNOWN) for word in words)
+        elif text.lower() in closed:
+            yield text, UNKNOWN if "wnsn" in token.attrib and not penn.startswith("VB") else penn
+        else:
+            yield text, penn if "wnsn" in token.attrib or text.lower() in HAVE_DO else UNKNOWN
+
+
+def closed_words(documents: Iterable[Document]) -> set[str]:
+    classes = seen_classes(sentence for document in documents for sentence in document)
+    return {word for word, tags in classes.items() if tags.split()[0] not in OPEN}
 
 
 def lexicon(classes: dict[str, str], numbers: dict[str, int]) -> Lexicon:
@@ -196,7 +233,8 @@ def train(documents: Sequence[Document], listed: Lexicon) -> Arrays:
 
     def fitted(features: Sequence[str], chosen: NDArray[np.bool_], rows: int) -> tuple[Any, Any]:
         tokens = np.flatnonzero(chosen & (labels >= 0))
-        return fit(np.column_stack(list(model.slots(features, columns, tokens))), labels[tokens], rows)
+        slots = np.column_stack(list(model.slots(features, columns, tokens)))
+        return fit(slots, labels[tokens], rows)
 
     real = columns["word"] != model.code(model.GAP[0])
     guesses, leads = np.zeros(len(tags), np.uint32), np.zeros(len(tags))
@@ -217,21 +255,6 @@ def train(documents: Sequence[Document], listed: Lexicon) -> Arrays:
     return arrays
 
 
-def read_semcor() -> list[Sentence]:
-    """Every tenth SemCor document. Only single words that were given a sense keep their tag."""
-    sentences = []
-    for name in sorted(semcor.fileids())[::10]:
-        for element in semcor.xml(name).iter("s"):
-            sentence = []
-            for token in element:
-                words = split(token.text or "")
-                checked = len(words) == 1 and "wnsn" in token.attrib and "pn" not in token.attrib
-                tag = PENN.get(token.get("pos"), UNKNOWN) if checked else UNKNOWN
-                sentence += [(w, UNKNOWN if w in BE | HAVE_DO else tag) for w in words if w != "_"]
-            sentences.append(sentence)
-    return sentences
-
-
 def report(name: str, tagger: Tagger, sentences: Sequence[Sentence], kinds: dict[str, str]) -> None:
     guesses = tagger.tag([[word for word, _ in sentence] for sentence in sentences])
     pairs = zip((t for s in sentences for t in s), (g for s in guesses for g in s), strict=True)
@@ -250,14 +273,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train the English part-of-speech tagger.")
     parser.add_argument("--evaluate", action="store_true", help="score held-out documents; write nothing")
     evaluate = parser.parse_args().evaluate
-    documents, kinds = read_masc(), listed_classes()
-    listed = lexicon(kinds, {})
+    masc, kinds = read_masc(), listed_classes()
+    corpora = {"MASC": masc, "SemCor": read_semcor(closed_words(masc))}
+    kept = [d for c in corpora.values() for i, d in enumerate(c) if not evaluate or i % 10 != HELD_OUT]
+    arrays = train(kept, lexicon(kinds, {}))
     if evaluate:
-        tagger = Tagger.from_arrays(train([d for i, d in enumerate(documents) if i % 10], listed))
-        report("MASC", tagger, [s for document in documents[::10] for s in document], kinds)
-        report("SemCor", tagger, read_semcor(), kinds)
+        tagger = Tagger.from_arrays(arrays)
+        for name, documents in corpora.items():
+            report(name, tagger, [s for document in documents[HELD_OUT::10] for s in document], kinds)
     else:
-        np.savez_compressed(WEIGHTS, allow_pickle=False, **train(documents, listed))
+        np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
         print(f"wrote {WEIGHTS.name}: {WEIGHTS.stat().st_size:,} bytes")
 
 

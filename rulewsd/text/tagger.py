@@ -5,9 +5,9 @@ the close calls, with the first pass's tags for their neighbours. Only folded wo
 changes no tag. scripts/train_tagger.py makes the weights.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from itertools import chain
 from zlib import crc32
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulewsd.text.passage import TAGS
-from rulewsd.text.tokens import REMEMBERED_WORDS, shape
+from rulewsd.text.tokens import shape
 
 Codes = NDArray[np.uint32]
 Places = NDArray[np.intp]
@@ -29,13 +29,14 @@ BATCH = 8192  # tokens whose scores fit in the processor's cache
 
 # A feature joins attributes at offsets from the token. `seen` stands for the tags that the training text gave
 # a word, and `listed` for those that WordNet allows it.
-SPELLING = ("word", "shape", "start3", "end1", "end2", "end3", "end4")
 FIRST_PASS = (
     *("word+0", "seen+0", "listed+0", "end2+0 shape+0", "end3+0", "word-1", "word+1"),
     *("seen-1", "seen+1", "seen-2", "seen+2", "word-1 word+0", "word+0 word+1"),
 )
 SECOND_PASS = (
     *FIRST_PASS,
+    *("tag-1 listed+0 tag+1", "tag-2 tag-1 listed+0", "listed+0 tag+1 tag+2", "word-1 listed+0 tag+1"),
+    *("tag-2 word-1 listed+0", "listed-1 listed+0", "listed+0 listed+1", "word-2 word-1"),
     *(
         "start3+0",
         "end1+0 listed+0",
@@ -58,10 +59,17 @@ def code(text: str) -> int:
     return crc32(text.encode(errors="surrogatepass"))
 
 
-@lru_cache(REMEMBERED_WORDS)
-def _spelling(word: str) -> bytes:
-    parts = (word, shape(word), word[:3], word[-1:], word[-2:], word[-3:], word[-4:])
-    return b"".join([code(part).to_bytes(4, "little") for part in parts])
+def _spellings(words: Collection[str]) -> Columns:
+    """Codes for each word, its shape, and its first and last few bytes."""
+    encoded = [word.encode(errors="surrogatepass") for word in words]
+    starts = np.array(encoded, "S4").view("<u4")
+    ends = np.array([word[::-1] for word in encoded], "S4").view("<u4")
+    return {
+        "word": np.array(list(map(crc32, encoded)), np.uint32),
+        "shape": np.array([0 if word.isalpha() else code(shape(word)) for word in words], np.uint32),
+        "start3": starts & 0xFFFFFF,
+        **{f"end{length}": ends & np.uint32(256**length - 1) for length in (1, 2, 3, 4)},
+    }
 
 
 def in_a_row(sentences: Iterable[Sequence[str]]) -> list[str]:
@@ -88,8 +96,7 @@ class Lexicon:
 def describe(words: Sequence[str], seen: Lexicon, listed: Lexicon) -> Columns:
     """Each token's attributes, worked out once for each distinct word."""
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-    spellings = np.frombuffer(b"".join(map(_spelling, numbers)), "<u4").reshape(len(numbers), -1)
-    by_word = dict(zip(SPELLING, spellings.T, strict=True))
+    by_word = _spellings(numbers)
     by_word |= {"seen": seen.look_up(by_word["word"]), "listed": listed.look_up(by_word["word"])}
     tokens = np.fromiter(map(numbers.__getitem__, words), np.intp, len(words))
     return {attribute: column.take(tokens) for attribute, column in by_word.items()}
@@ -125,9 +132,10 @@ class Perceptron:
             scores = np.zeros((len(tokens[batch]), len(LABELS)), np.int16)
             for slot in slots(self.features, columns, tokens[batch]):
                 scores += self._weights.take(self._rows.take(slot), axis=0)
-            labels[batch] = scores.argmax(axis=1)
-            scores.sort(axis=1)
-            leads[batch] = scores[:, -1] - scores[:, -2]
+            each, best = np.arange(len(scores)), scores.argmax(axis=1)
+            labels[batch], leads[batch] = best, scores[each, best]
+            scores[each, best] = np.iinfo(np.int16).min
+            leads[batch] -= scores[each, scores.argmax(axis=1)]
         return labels, leads
 
 

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from rulewsd.text import TAGS, load_analyser
+
+
+def tags_of(*texts):
+    analyser = load_analyser()
+    passages = analyser.analyse_all(texts)
+    analyser.tag((passage, token) for passage in passages for token in range(len(passage.words)))
+    return [passage.tags for passage in passages]
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+@pytest.mark.parametrize(
+    ("text", "tags"),
+    [
+        ("They want to record the record.", "PRON VERB PART VERB DET NOUN PUNCT"),
+        ("We will close the shop after a close vote.", "PRON AUX VERB DET NOUN ADP DET ADJ NOUN PUNCT"),
+        ("She didn’t pay $5 and left.", "PRON AUX PART VERB SYM NUM CCONJ VERB PUNCT"),
+        ("The snorfles were glimbing quickly.", "DET NOUN AUX VERB ADV PUNCT"),
+    ],
+)
+def test_context_decides_in_any_case(text, tags, case):
+    assert tags_of(case(text)) == [tags.split()]
+
+
+def test_a_tag_depends_on_its_sentence_alone():
+    sentences = ["Banks close.", "Record profits lead the news!", "Object?", "Present it to the"] * 900
+    alone = [tags_of(sentence)[0] for sentence in sentences[:4]]
+    assert tags_of(*sentences) == alone * 900
+    assert tags_of(" ".join(sentences[:4])) == [[tag for tags in alone for tag in tags]]
+
+
+def test_only_the_sentences_asked_for_are_tagged():
+    analyser = load_analyser()
+    passage = analyser.analyse("It rose. It fell.")
+    analyser.tag([(passage, 4)])
+    assert passage.tags == ["", "", "", "PRON", "VERB", "PUNCT"]
+
+
+def test_any_token_gets_a_tag():
+    [tags] = tags_of("배가 \ud800 🙂 " + "x" * 300)
+    assert len(tags) == 5
+    assert set(tags) <= set(TAGS)
+
+
+def test_verbs_are_told_from_their_homographs_in_published_text(data):
+    lines = (data / "homographs" / "train.jsonl").read_text(encoding="utf-8").splitlines()
+    records = [r for r in map(json.loads, lines) if r["sense"].partition("_")[2] in ("nou", "vrb", "adj")]
+    analyser = load_analyser()
+    passages = analyser.analyse_all(record["text"] for record in records)
+    targets = [(p, p.span(r["start"], r["end"])[0]) for p, r in zip(passages, records, strict=True)]
+    analyser.tag(targets)
+    verbs = [passage.tags[token] == "VERB" for passage, token in targets]
+    right = sum(verb == r["sense"].endswith("vrb") for verb, r in zip(verbs, records, strict=True))
+    assert right / len(records) > 0.92
