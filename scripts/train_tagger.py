@@ -76,7 +76,9 @@ def universal_tag(word: str, penn: str, following: Sequence[str]) -> str:
         return "CCONJ" if word == "&" else "SYM" if word in SYMBOLS else "PUNCT"
     if shape(word) == "number":
         return "NUM"
-    tag = PENN.get(penn, UNKNOWN)
+    if penn not in PENN:  # among MASC's tags are scraps of addresses
+        return UNKNOWN
+    tag = PENN[penn]
     verb_follows = next((t for t in following if t not in ("RB", "PRP")), "").startswith("VB")
     if tag == "VERB" and (word in BE or (word in HAVE_DO and verb_follows)):
         return "AUX"
@@ -106,8 +108,8 @@ def read_masc() -> list[Document]:
 def read_semcor(closed: set[str]) -> list[Document]:
     """SemCor, whose annotators confirmed a word's part of speech when they gave it a sense.
 
-    Other content words are context only. So are the `closed` words that got a sense, since WordNet has no
-    class for them: it calls "two" an adjective.
+    Other words are context only. So are names and `closed` words, which WordNet classes in its own way: it
+    calls "two" an adjective.
     """
     documents = []
     for name in sorted(semcor.fileids()):
@@ -118,22 +120,16 @@ def read_semcor(closed: set[str]) -> list[Document]:
 
 
 def semcor_tokens(sentence: Element, closed: set[str]) -> Iterator[tuple[str, str]]:
-    for place, token in enumerate(sentence):
-        text, penn = token.text or "", token.get("pos", UNKNOWN)
-        words = text.replace("_", " ").split()
-        if "pn" in token.attrib or (place and penn == "NN" and text.istitle()):
-            yield from ((word, "NNP" if word.istitle() else UNKNOWN) for word in words)
-        elif len(words) > 1:
-            yield from ((word, UNKNOWN) for word in words)
-        elif text.lower() in closed:
-            yield text, UNKNOWN if "wnsn" in token.attrib and not penn.startswith("VB") else penn
-        else:
-            yield text, penn if "wnsn" in token.attrib or text.lower() in HAVE_DO else UNKNOWN
+    for token in sentence:
+        words = (token.text or "").replace("_", " ").split()
+        confirmed = "wnsn" in token.attrib and len(words) == 1
+        usable = confirmed and words[0].islower() and words[0] not in closed
+        yield from ((word, token.get("pos", UNKNOWN) if usable else UNKNOWN) for word in words)
 
 
 def closed_words(documents: Iterable[Document]) -> set[str]:
     classes = seen_classes(sentence for document in documents for sentence in document)
-    return {word for word, tags in classes.items() if tags.split()[0] not in OPEN}
+    return HAVE_DO | {word for word, tags in classes.items() if tags.split()[0] not in OPEN}
 
 
 def lexicon(classes: dict[str, str], numbers: dict[str, int]) -> Lexicon:
