@@ -57,10 +57,10 @@ def test_given_analysis_is_kept_and_its_gaps_are_filled():
         [0, 9, 15], [8, 14, 19], ["NY", "", ""], ["X", "", ""], [1, 2, -1], ["a", "b", "root"], [2]
     )
     analyser = load_analyser()
-    passage = analyser.analyse("New York banks fail", given)
+    passage = analyser.analyse("New York rates fell", given)
     analyser.tag([(passage, 0)])
-    assert passage.words == ["new york", "banks", "fail"]
-    assert passage.lemmas == ["ny", "bank", "fail"]
+    assert passage.words == ["new york", "rates", "fell"]
+    assert passage.lemmas == ["ny", "rate", "fall"]
     assert passage.tags == ["X", "NOUN", ""]
     assert passage.parse == Parse([1, 2, -1], ["a", "b", "root"])
     assert passage.sentence(2) == (2, 3)
