@@ -1,6 +1,41 @@
-"""Readers and writers of labelled and running text, a format each."""
+"""Readers and writers of labelled and running text, a format each.
 
-from rulewsd.corpus.reading import Data, read
-from rulewsd.corpus.record import Corpus, Record
+`read` gives a whole corpus. For tagging, `open_input` reads a source as it is needed, and a `Writer`
+turns each batch of records, or each `Stretch` of running text, and its `Tagged` decisions into output.
+"""
 
-__all__ = ["Corpus", "Data", "Record", "read"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rulewsd.corpus.fields import fields_of as fields_of
+    from rulewsd.corpus.reading import Data as Data
+    from rulewsd.corpus.reading import read as read
+    from rulewsd.corpus.record import Corpus as Corpus
+    from rulewsd.corpus.record import Record as Record
+    from rulewsd.corpus.sources import INPUT_FORMATS as INPUT_FORMATS
+    from rulewsd.corpus.sources import expand as expand
+    from rulewsd.corpus.streaming import Input as Input
+    from rulewsd.corpus.streaming import open_input as open_input
+    from rulewsd.corpus.stretch import Stretch as Stretch
+    from rulewsd.corpus.stretch import Tagged as Tagged
+    from rulewsd.corpus.writing import OUTPUT_FORMATS as OUTPUT_FORMATS
+    from rulewsd.corpus.writing import Writer as Writer
+
+# Each name is imported when it is first used: most callers need only `Record`.
+_MODULES = {
+    "fields": ("fields_of",),
+    "reading": ("Data", "read"),
+    "record": ("Corpus", "Record"),
+    "sources": ("INPUT_FORMATS", "expand"),
+    "streaming": ("Input", "open_input"),
+    "stretch": ("Stretch", "Tagged"),
+    "writing": ("OUTPUT_FORMATS", "Writer"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -55,8 +55,10 @@ def field(value: str) -> str:
     return "_".join(value.split())
 
 
-def key_beside(file: str) -> Key | None:
+def key_beside(file: str, findings: Findings) -> Key | None:
     """The key that is published next to `x.xml` or `x.data.xml`, if there is one."""
     stem = re.sub(r"(?i)(\.data)?\.xml(\.gz)?$", "", file)
     paths = (Path(stem + ending + packed) for ending in ENDINGS for packed in ("", ".gz"))
-    return next((Key(path) for path in paths if path.is_file()), None)
+    if path := next(filter(Path.is_file, paths), None):
+        findings.note("key", f"took the answers from {path.name}", file=file)
+    return Key(path) if path else None

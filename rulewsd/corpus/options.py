@@ -15,6 +15,7 @@ class Options:
     labelled: bool = True  # whether records with no sense are left out
     columns: Mapping[str, str] = field(default_factory=dict)  # from a field's name to the user's name for it
     key: Key | None = None
+    corpus: str = ""  # the name of many files that get one note between them
     findings: Findings = field(default_factory=Findings)
 
     def wants(self, senses: tuple[str, ...], file: str, line: int, reason: str = NO_SENSE) -> bool:

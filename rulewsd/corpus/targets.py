@@ -32,9 +32,7 @@ def covers(text: str, start: int, end: int, word: str, language: str) -> bool:
     if not 0 <= start < end <= len(text):
         return False
     form = text[start:end]
-    if form == word:
-        return True
-    if fold(form) == fold(word):
+    if form == word or fold(form) == fold(word):
         return True
     return is_whole(text, start, end) and len(form) <= LONGEST_FORM and _resembles(form, word, language)
 
