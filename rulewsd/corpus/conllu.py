@@ -148,7 +148,7 @@ def _escaped(value: str) -> str:
 
 
 def with_senses(stretch: Stretch, tagged: Sequence[Tagged], language: str) -> str:
-    """A sentence's lines, unchanged but for the senses. A different one that was there becomes `GoldSense`."""
+    """A sentence's lines, unchanged but for the senses. Another that was there becomes `GoldSense`."""
     written, annotation = list(stretch.lines), stretch.annotation
     if annotation is None:
         return "".join(written)

@@ -14,6 +14,7 @@ from rulewsd.corpus.record import Record
 from rulewsd.errors import error
 
 EXAMPLE = 'a record looks like {"word": "bank", "text": "A [bank] loan.", "sense": "money"}'
+_REMARKS = ("#", "//", "```")
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder(strict=False).raw_decode  # a tab typed into a string is a tab
@@ -39,7 +40,7 @@ def _rows(chunks: Iterable[str], file: str, options: Options) -> Iterator[rows.R
 def _one_a_line(source: Iterable[str], file: str, options: Options) -> Iterator[tuple[int, Any, str]]:
     for number, line in enumerate(source, 1):
         line = line.strip().lstrip("\ufeff")  # files joined by `cat` keep their BOMs
-        if not line:
+        if not line or line.startswith(_REMARKS):
             continue
         try:
             value, end = _decode(line)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from unicodedata import normalize
 
 from rulewsd.corpus.findings import Findings, quoted
 from rulewsd.corpus.record import Record
@@ -13,7 +14,7 @@ Label = tuple[str, str]  # a word and one of its senses
 
 def tidy(records: list[Record], findings: Findings) -> list[Record]:
     """Give each word and each of its senses one spelling: the commonest, or among equals the first."""
-    if words := _word_spellings(_count(records), findings):
+    if words := _word_spellings(records, findings):
         records = [replace(r, word=words[r.word]) if r.word in words else r for r in records]
     if senses := _sense_spellings(_count(records), findings):
         records = [_respelled(record, senses) for record in records]
@@ -25,20 +26,23 @@ def _count(records: list[Record]) -> Counter[Label]:
 
 
 def _plain(label: str) -> str:
-    return " ".join(fold(label).replace("\u200b", "").split())
+    return " ".join(
+        fold(normalize("NFKC", label) if label.isalpha() else label).replace("\u200b", "").split()
+    )
 
 
-def _word_spellings(labels: Counter[Label], findings: Findings) -> dict[str, str]:
-    """`Bank` is `bank` if they share a sense. `MS` and `ms` share none, and stay two words."""
+def _word_spellings(records: list[Record], findings: Findings) -> dict[str, str]:
+    """`Bank` is `bank` if they share a sense or no text spells it so. `MS` and `ms` stay two words."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     senses = defaultdict(set)
-    for (word, sense), count in labels.items():
-        counts[_plain(word)][word] += count
+    for (word, sense), count in _count(records).items():
+        counts[_plain(word).rstrip(".")][word] += count
         senses[word].add(_plain(sense))
-    changes = {}
+    spelled = {record.word for record in records if record.text.startswith(record.word, record.start)}
+    changes: dict[str, str] = {}
     for spellings in (one for one in counts.values() if len(one) > 1):
         usual, *others = (word for word, _ in spellings.most_common())
-        if same := [word for word in others if senses[word] & senses[usual]]:
+        if same := [word for word in others if senses[word] & senses[usual] or word not in spelled]:
             changes |= dict.fromkeys(same, usual)
             findings.note("respelled word", f"read the word {_listed(same)} as {quoted(usual)}")
     return changes
@@ -48,7 +52,7 @@ def _sense_spellings(labels: Counter[Label], findings: Findings) -> dict[Label, 
     groups: dict[Label, list[str]] = defaultdict(list)
     for (word, sense), _ in labels.most_common():
         groups[word, _plain(sense)].append(sense)
-    changes = {}
+    changes: dict[Label, str] = {}
     for (word, _), (usual, *others) in groups.items():
         if others:
             changes |= {(word, sense): usual for sense in others}
@@ -64,10 +68,10 @@ def _respelled(record: Record, changes: dict[Label, str]) -> Record:
 
 def report_contradictions(records: list[Record], findings: Findings) -> None:
     """Warn of each occurrence that comes again with none of the senses that it had before."""
-    firsts: dict[tuple[str, int, str], Record] = {}
+    firsts: dict[tuple[str, int, str, str | None], Record] = {}
     for record in records:
         if record.senses:
-            first = firsts.setdefault((record.text, record.start, record.word), record)
+            first = firsts.setdefault((record.text, record.start, record.word, record.document), record)
             if first is not record and set(first.senses).isdisjoint(record.senses):
                 place = f"line {first.line}" if first.file == record.file else f"{first.file}:{first.line}"
                 message = (

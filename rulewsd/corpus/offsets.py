@@ -4,6 +4,7 @@ from rulewsd.corpus.findings import BadRecord, counted, quoted
 from rulewsd.corpus.options import Options
 from rulewsd.corpus.targets import Span, covers, is_whole, occurrences
 from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.text import fold
 
 # What other programs count instead of characters: its name, its encoding and the bytes in each.
 UNITS = {"UTF-8 bytes": ("utf-8", 1), "UTF-16 code units": ("utf-16-le", 2)}
@@ -19,12 +20,13 @@ MEANING = "`start` counts characters from 0, and `end` is the first character af
 class Offsets:
     def __init__(self, file: str, options: Options) -> None:
         self._file, self._language, self._findings = file, options.language, options.findings
+        self._labelled = options.labelled
         self._checked = self._missed = self._converted = 0
         self._unit = ""
         self._first_miss = Diagnostic("")
 
-    def checked(self, text: str, start: int, end: int, word: str, line: int) -> Span:
-        """The target's span in characters. Whatever is changed or doubtful is reported."""
+    def checked(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
+        """The target's span in characters, or None to leave it out. Whatever is changed or doubtful is reported."""
         self._checked += 1
         # Once a file is known to count something else, a hit by characters may be chance.
         if self._unit and (span := self._in_unit(self._unit, text, start, end, word)):
@@ -51,7 +53,7 @@ class Offsets:
         self._converted += (first, last) != (start, end)
         return first, last
 
-    def _missing(self, text: str, start: int, end: int, word: str, line: int) -> Span:
+    def _missing(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
         inside = 0 <= start < end <= len(text) and not text[start:end].isspace()
         message = f"offsets {start} to {end} hold {quoted(text[start:end])}, not {quoted(word)}"
         if not inside:
@@ -68,18 +70,23 @@ class Offsets:
         spans = occurrences(text, word, self._language)
         if len(spans) > 1 and not is_whole(text, start, end):
             spans = [span for span in spans if span[0] < end and start < span[1]]
+        # A wrong target would be learned as a form of the word, and then tagged wherever it stands.
+        irregular = is_whole(text, start, end) and fold(text[start]) == fold(word[0])
+        span: Span | None = None
         if len(spans) == 1:
-            start, end = spans[0]
-            message += f"; took {quoted(text[start:end])} at {start} to {end} instead"
+            span = start, end = spans[0]
+            outcome = f"took {quoted(text[start:end])} at {start} to {end} instead"
+        elif irregular or not self._labelled:
+            span, outcome = (start, end), "kept them"
         else:
-            message += "; kept them"
-        self._findings.warn("odd offset", message, file=self._file, line=line)
-        return start, end
+            outcome = "left the record out"
+        self._findings.warn("odd offset", f"{message}; {outcome}", file=self._file, line=line)
+        return span
 
     def finish(self) -> None:
         if self._missed > max(1, self._checked / 2):
             first = self._first_miss
-            message = f"{self._missed:,} of {self._checked:,} records' offsets miss their word; here {first.message}"
+            message = f"{self._missed:,} of {self._checked:,} records miss their word; here {first.message}"
             raise RulewsdError(Diagnostic(message, first.help, first.file, first.line))
         if self._converted:
             message = f"the offsets count {self._unit}, not characters; converted them"

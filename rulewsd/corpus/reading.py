@@ -1,7 +1,9 @@
 """Reading whole corpora, to learn from or to score on."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from rulewsd.corpus import labels, rows
@@ -37,7 +39,8 @@ def read(
         sources = sources.records
     given = [sources] if isinstance(sources, str | os.PathLike | Record | Mapping) else list(sources)
     options = options_for(key, columns, language, labelled)
-    records = list(_records(given, options))
+    with _collector_paused():
+        records = list(_records(given, options))
     options.findings.raise_errors()
     if options.key:
         options.key.report_unused(options.findings)
@@ -46,6 +49,18 @@ def read(
     records = labels.tidy(records, options.findings)
     labels.report_contradictions(records, options.findings)
     return Corpus(records, options.findings.notes)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no cycles, so the garbage collector would search them in vain."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def options_for(

@@ -73,8 +73,10 @@ def _record(
         text, (start, end) = locate(text, word, options.language)
     elif start is None or end is None or not word:
         start, end = _unchecked_span(text, start, end, word, options.language)
+    elif span := offsets.checked(text, start, end, word, line):
+        start, end = span
     else:
-        start, end = offsets.checked(text, start, end, word, line)
+        return None
     word = word or word_of(text[start:end], options.language)
     pos = None
     if "pos" in values and all(map(SENSE_KEY.fullmatch, senses)):

@@ -66,9 +66,9 @@ class Source:
 
     def records(self, options: Options) -> Iterator[Record]:
         if self.format == NLTK:
-            from rulewsd.corpus import published
+            from rulewsd.corpus.published import read
 
-            return published.read(self.name, options)
+            return read(self.name, options)
         reader = import_module(f"rulewsd.corpus.{READERS[self.format]}")
         content = self.workbook if self.format == "xlsx" else self.chunks
         return cast(Iterator[Record], reader.read(content, self.name, options))

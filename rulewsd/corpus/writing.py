@@ -16,7 +16,7 @@ from rulewsd.corpus.stretch import Stretch, Tagged
 from rulewsd.errors import Diagnostic, did_you_mean, error
 
 OUTPUT_FORMATS = ("text", "jsonl", "csv", "conllu", "key")
-EMPTY_HEADER = ("id", "word", "text", "start", "end", "sense", "decided_by", "line")
+EMPTY_HEADER = ("id", "word", "text", "start", "end", "sense", "decided_by", "line", "gold")
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 # Some programs end a line at these, and JSON leaves them as they are.
@@ -97,7 +97,7 @@ class Writer:
         first = not self._header and bool(rows)
         names = dict.fromkeys(name for row in rows for name in row)
         if first:
-            self._header = list(names)
+            self._header = list(names | {"gold": None})  # which the first records may lack
         for name in sorted(names.keys() - self._header - self._lost):
             self._lost.add(name)
             message = f"left out {quoted(name)}, which the first records did not have"

@@ -1,0 +1,76 @@
+import gzip
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulewsd.errors import RulewsdError
+from rulewsd.files import decode, read_text, stream_text, write_atomically, writing_atomically
+
+FRENCH = "L’intérêt de la société a été très élevé cette année.\r\nÇa coûte cher.\n"
+RUSSIAN = "Старый замок стоял на высоком холме, а на его воротах висел тяжёлый замок.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [*((FRENCH, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")), (RUSSIAN, "cp1251")],
+)
+def test_any_encoding_reads_with_line_ends_untouched(tmp_path, text, encoding):
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    (tmp_path / "b").write_bytes(gzip.compress(text.encode(encoding)))
+    assert read_text(tmp_path / "a") == "".join(stream_text(tmp_path / "b")) == text
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=30), st.integers(1, 9))
+def test_utf8_is_read_right_however_it_is_cut(text, size):
+    data = f"{text}\n".encode()
+    assert "".join(decode((data[at : at + size] for at in range(0, len(data), size)), "x")) == f"{text}\n"
+
+
+@pytest.mark.parametrize(
+    "text", ['<?xml version="1.0" encoding="iso-8859-1"?> é', "+AGE- é", "BM é", "~{ab~} é"]
+)
+def test_utf8_that_looks_like_something_else_is_utf8(text):
+    assert "".join(decode([text.encode()], "x")) == text
+
+
+def test_a_late_accent_is_read_right(tmp_path):
+    (tmp_path / "a").write_bytes(b"plain " * 100_000 + "café".encode())
+    assert "".join(stream_text(tmp_path / "a")).endswith("plain café")
+
+
+def test_a_piece_comes_before_the_next_is_asked_for():
+    chunks = iter(["café\n".encode(), b"more"])
+    assert next(decode(chunks, "x")) == "café\n"
+    assert next(chunks) == b"more"
+
+
+@pytest.mark.parametrize(
+    "content", [None, gzip.compress(b"text " * 99)[:-9], b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"]
+)
+def test_missing_cut_and_binary_files_are_named(tmp_path, content):
+    if content:
+        (tmp_path / "odd").write_bytes(content)
+    with pytest.raises(RulewsdError, match="odd: error"):
+        read_text(tmp_path / "odd")
+
+
+def test_writing_follows_a_link_and_keeps_permissions(tmp_path):
+    (real := tmp_path / "real").write_text("old")
+    real.chmod(0o600)
+    (link := tmp_path / "link").symlink_to(real)
+    write_atomically(link, "né\r\n")
+    assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (
+        True,
+        "né\r\n".encode(),
+        0o600,
+    )
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path):
+    (path := tmp_path / "a").write_text("old")
+    with pytest.raises(RulewsdError, match="no space left"), writing_atomically(path) as stream:
+        stream.write(b"half")
+        raise OSError(28, os.strerror(28))
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
