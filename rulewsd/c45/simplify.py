@@ -1,0 +1,133 @@
+"""A shorter list of rules: conditions, set members and rules stay only if they save more than they cost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rulewsd.c45.rules import Condition, Rule, members, recount, with_members
+from rulewsd.c45.table import Floats, Indices, Mask, Sample
+from rulewsd.c45.tree import TOLERANCE, first_best
+
+# What each part of a list must save, in training cases.
+RULE_COST = 1.0
+CONDITION_COST = 0.5
+MEMBER_COST = 0.5
+
+
+def simplify(rules: Sequence[Rule], sample: Sample, *, max_rules: int | None = None) -> list[Rule]:
+    """A first-match list that ends on a default, as the given one does. `max_rules` counts the default."""
+    if max_rules is not None and max_rules < 1:
+        raise ValueError("max_rules must be at least 1, for the default")
+    draft = _Draft(rules, sample)
+    draft.polish()
+    while max_rules is not None and len(draft.rules) > max_rules:
+        draft.remove(draft.weakest()[0])
+        draft.choose_default()
+    draft.polish()
+    return recount(draft.rules, sample)
+
+
+def _cost(conditions: Sequence[Condition]) -> float:
+    return sum(CONDITION_COST + MEMBER_COST * len(members(condition)[1:]) for condition in conditions)
+
+
+class _Draft:
+    """A list being edited, with the first and second rule that match each case."""
+
+    def __init__(self, rules: Sequence[Rule], sample: Sample) -> None:
+        self.rules, self.sample = list(rules), sample
+        self.matched = np.array([self._holds(rule) for rule in rules])
+        self.labels = np.array([rule.label for rule in rules])
+        self.costs = np.array([RULE_COST + _cost(rule.conditions) for rule in rules])
+        self.first, self.second = np.zeros((2, len(sample.rows)), np.intp)
+        self._rank(np.arange(len(sample.rows)))
+
+    def _holds(self, what: Rule | Condition) -> Mask:
+        return what.holds(self.sample.table)[self.sample.rows]
+
+    def _rank(self, cases: Indices) -> None:
+        matched = self.matched[:, cases]
+        self.first[cases] = first = matched.argmax(0)
+        matched[first, np.arange(len(cases))] = False
+        matched[-1] = True
+        self.second[cases] = matched.argmax(0)
+
+    def _saved(self, label: int | Indices, instead: Indices) -> Floats:
+        """For each case, the weight gained if it gets this class and not that of the rule given."""
+        truth, weights = self.sample.labels, self.sample.weights
+        saved: Floats = weights * (truth == label) - weights * (truth == self.labels[instead])
+        return saved
+
+    def polish(self) -> None:
+        """Edit until nothing more pays. Each edit shortens the list or saves errors, so this ends."""
+        before = None
+        while before != self.rules:
+            before = list(self.rules)
+            for index in reversed(range(len(self.rules) - 1)):
+                self._trim(index)
+            while len(self.rules) > 1 and (weakest := self.weakest())[1] <= TOLERANCE:
+                self.remove(weakest[0])
+            self.choose_default()
+
+    def weakest(self) -> tuple[int, float]:
+        """The rule that saves least beyond its cost, and how much that is; of equal ones, the last."""
+        saved = self._saved(self.labels[self.first], self.second)
+        worth = (np.bincount(self.first, saved, len(self.rules)) - self.costs)[:-1]
+        index = len(worth) - 1 - first_best(-worth[::-1])
+        return index, float(worth[index])
+
+    def remove(self, index: int) -> None:
+        touched = ((self.first == index) | (self.second == index)).nonzero()[0]
+        del self.rules[index]
+        self.matched, self.labels, self.costs = (
+            np.delete(array, index, axis=0) for array in (self.matched, self.labels, self.costs)
+        )
+        self.first -= self.first > index
+        self.second -= self.second > index
+        self._rank(touched)
+
+    def choose_default(self) -> None:
+        left = self.sample.count(self.first == len(self.rules) - 1)
+        if left.max() > left[self.labels[-1]] + TOLERANCE:
+            self.labels[-1] = label = first_best(left)
+            self.rules[-1] = replace(self.rules[-1], label=label)
+
+    def _trim(self, index: int) -> None:
+        """Drop the members, and then the conditions, that cost more than they save in this place."""
+        rule = self.rules[index]
+        stakes = self._saved(rule.label, np.where(self.first == index, self.second, self.first))
+        stakes[self.first < index] = 0
+        conditions = list(rule.conditions)
+        holds = np.array([self._holds(condition) for condition in conditions])
+        for at, condition in enumerate(conditions):
+            if len(members(condition)) > 1:
+                conditions[at] = self._trim_set(condition, stakes * np.delete(holds, at, axis=0).all(0))
+                holds[at] = self._holds(conditions[at])
+        while len(conditions) > 1:
+            blocked_only_by = ~holds & ((~holds).sum(0) == 1)
+            gains = blocked_only_by @ stakes + [_cost([condition]) for condition in conditions]
+            if gains.max() < -TOLERANCE:
+                break
+            at = first_best(gains)
+            del conditions[at]
+            holds = np.delete(holds, at, axis=0)
+        if tuple(conditions) != rule.conditions:
+            self.rules[index] = replace(rule, conditions=tuple(conditions))
+            self.costs[index] = RULE_COST + _cost(conditions)
+            changed = (self.matched[index] != holds.all(0)).nonzero()[0]
+            self.matched[index] = holds.all(0)
+            self._rank(changed)
+
+    def _trim_set(self, condition: Condition, stakes: Floats) -> Condition:
+        """Of equally useless members the last goes first."""
+        kept, cases = list(members(condition))[::-1], stakes.nonzero()[0]
+        holds = np.array([self._holds(with_members(condition, [member]))[cases] for member in kept])
+        while len(kept) > 1:
+            worth = holds @ (stakes[cases] * (holds.sum(0) == 1)) - MEMBER_COST
+            if worth.min() > TOLERANCE:
+                break
+            at = first_best(-worth)
+            del kept[at]
+            holds = np.delete(holds, at, axis=0)
+        return with_members(condition, kept)
