@@ -1,0 +1,96 @@
+"""All that one word is learned from, as a table."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rulewsd.c45.table import Floats, Mask
+from rulewsd.corpus import Record
+from rulewsd.features import Occurrence
+from rulewsd.learning.encoding import WINDOWS, Cases, encode, features_for
+from rulewsd.rules.model import Block, Condition, Target, WordList
+from rulewsd.text import Analyser, fold, split
+
+SHORTEST_HINT = 4  # letters; shorter words of a description are mostly function words
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A word to learn, and what must stand whatever the records say.
+
+    `given` may hold descriptions of senses, rules, which go first, cues, and an `OTHERWISE`.
+    """
+
+    given: Block
+    records: Sequence[Record]
+    lists: Mapping[str, WordList] = field(default_factory=dict)
+    # Whether a person has deleted a rule, or a cue on one value, with this sense and condition.
+    barred_rule: Callable[[str, Condition], bool] | None = None
+    barred_cue: Callable[[str, Condition], bool] | None = None
+
+    @property
+    def target(self) -> Target:
+        return self.given.target
+
+    def senses(self) -> list[str]:
+        """The senses of the records, the commonest first; of equally common ones, the first declared."""
+        counts = Counter(sense for record in self.records for sense in record.senses)
+        declared = {sense.name: place for place, sense in enumerate(self.given.senses)}
+        return sorted(counts, key=lambda sense: (-counts[sense], declared.get(sense, len(declared)), sense))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The table has a row for each occurrence, and after those one for each sense that describes itself."""
+
+    senses: Sequence[str]
+    occurrences: Sequence[Occurrence]
+    cases: Cases
+    right: Mask  # senses x cases
+
+    @classmethod
+    def of(cls, assignment: Assignment, occurrences: Sequence[Occurrence], analyser: Analyser) -> "Lesson":
+        senses = assignment.senses()
+        descriptions = {sense.name: sense.description for sense in assignment.given.senses}
+        word = assignment.target.word
+        hints = {s: found for s in senses if (found := _hints(word, s, descriptions.get(s, ""), analyser))}
+        # Rules are for text that the header's analyser can answer, whatever came with the training data.
+        features = features_for(tags=analyser.has_tags, parse=analyser.has_parse)
+        cases = encode(occurrences, features, [dict.fromkeys(WINDOWS, words) for words in hints.values()])
+        labels = [*(record.senses for record in assignment.records), *((sense,) for sense in hints)]
+        number, right = (
+            {sense: i for i, sense in enumerate(senses)},
+            np.zeros((len(senses), len(labels)), bool),
+        )
+        right[tuple(zip(*((number[s], i) for i, own in enumerate(labels) for s in own), strict=True))] = True
+        return cls(senses, occurrences, cases, right)
+
+    @property
+    def wanted(self) -> Floats:
+        """Each case's weight, shared among its right senses."""
+        wanted: Floats = self.right / self.right.sum(0)
+        return wanted
+
+    @property
+    def real(self) -> Mask:
+        """The cases that are occurrences."""
+        return np.arange(self.cases.size) < len(self.occurrences)
+
+    def take(self, chosen: Mask) -> "Lesson":
+        """The chosen occurrences, and the senses' descriptions."""
+        rows = np.concatenate([chosen, np.ones(self.cases.size - len(chosen), bool)])
+        occurrences = [one for one, kept in zip(self.occurrences, chosen, strict=True) if kept]
+        return replace(self, occurrences=occurrences, cases=self.cases.take(rows), right=self.right[:, rows])
+
+
+def _hints(word: str, name: str, description: str, analyser: Analyser) -> set[str]:
+    """The words of a sense's name and description. A name such as `bank%1:14:00::` or `lead_nou` is a code."""
+    named = re.findall(r"[^\W\d_]+", fold(name))
+    is_code = not set(split(word)).isdisjoint(named) or any(map(str.isdigit, name))
+    words = [*split(description), *([] if is_code else named)]
+    return {analyser.lemma(one) for one in words if one.isalpha() and len(one) >= SHORTEST_HINT} - {
+        fold(word)
+    }

@@ -1,0 +1,73 @@
+"""A multinomial logistic model whose weights are at least 0, and each speak for one class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulewsd.c45.table import Floats, Indices
+
+MOST_STEPS = 40
+SETTLED = 2e-3  # stop when three steps lower the loss by less than this share; rounding loses more
+CURVATURE = 0.1  # a typical p (1 - p), to give all weights a like scale
+SMALLEST_STEP = 1e-6
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Weight `owners[i]`, times `amounts[i]`, adds to cell `cells[i]` of the classes x cases table of scores.
+
+    The last weights, one a class, are the biases. Weight w costs `stiffness / 2 * (w - rest) ** 2`.
+    """
+
+    wanted: Floats  # classes x cases: each case's weight, shared among its right classes
+    offsets: Floats  # scores that are not to be fitted
+    cells: Indices
+    owners: Indices
+    amounts: Floats
+    stiffness: Floats
+    rest: Floats
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(0))
+    shares: Floats = odds / odds.sum(0)
+    return shares
+
+
+def solve(problem: Problem, start: Floats) -> tuple[Floats, Floats]:
+    """The weights, and the classes x cases probabilities that they give.
+
+    This is the spectral projected gradient method (Birgin, Martínez and Raydan 2000). Most words have few
+    cases, so a step must cost microseconds, and importing a general solver would take longer than solving.
+    """
+    p, classes = problem, len(problem.wanted)
+    free, case_weights = len(start) - classes, p.wanted.sum(0)
+    floor = np.concatenate([np.zeros(free), np.full(classes, -np.inf)])
+    spread = np.concatenate([np.bincount(p.owners, p.amounts**2, free), np.full(classes, len(case_weights))])
+    scale = 1 / (CURVATURE * spread + p.stiffness)
+
+    def assess(weights: Floats) -> tuple[float, Floats, Floats]:
+        sums = np.bincount(p.cells, weights[p.owners] * p.amounts, p.wanted.size).reshape(p.wanted.shape)
+        shares = softmax(sums + weights[free:, None] + p.offsets)
+        excess, pull = shares * case_weights - p.wanted, p.stiffness * (weights - p.rest)
+        loss = (pull * (weights - p.rest)).sum() / 2 - (p.wanted * np.log(shares + 1e-30)).sum()
+        slope = np.bincount(p.owners, excess.ravel()[p.cells] * p.amounts, free)
+        return float(loss), np.concatenate([slope, excess.sum(1)]) + pull, shares
+
+    weights, step = start, 0.1
+    loss, slope, shares = assess(weights)
+    losses = [loss]
+    for _ in range(MOST_STEPS):
+        moved = np.maximum(floor, weights - step * scale * slope)
+        loss, new_slope, new_shares = assess(moved)
+        if loss > max(losses[-5:]) and step > SMALLEST_STEP:
+            step /= 3
+            continue
+        change = moved - weights
+        bend = (change * (new_slope - slope)).sum()
+        weights, slope, shares = moved, new_slope, new_shares
+        losses.append(loss)
+        if bend <= 0 or (len(losses) > 4 and abs(losses[-4] - loss) < SETTLED * loss):
+            break
+        step = (change * change / scale).sum() / bend
+    return weights, shares
