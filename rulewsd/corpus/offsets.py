@@ -25,8 +25,8 @@ class Offsets:
         self._unit = ""
         self._first_miss = Diagnostic("")
 
-    def checked(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
-        """The target's span in characters, or None to leave it out. Whatever is changed or doubtful is reported."""
+    def checked(self, text: str, start: int, end: int, word: str, line: int, tagged: bool) -> Span | None:
+        """The target's span in characters, or None to leave it out. Changes and doubts are reported."""
         self._checked += 1
         # Once a file is known to count something else, a hit by characters may be chance.
         if self._unit and (span := self._in_unit(self._unit, text, start, end, word)):
@@ -36,6 +36,11 @@ class Offsets:
         for unit in UNITS:
             if span := self._in_unit(unit, text, start, end, word):
                 return span
+        # A rule file may give a word any form, so `tag`'s own output need not resemble its word.
+        if tagged and 0 <= start < end <= len(text) and is_whole(text, start, end):
+            spans = occurrences(text, word, self._language)
+            if not spans or text[start].casefold() == word[0].casefold():
+                return start, end
         return self._missing(text, start, end, word, line)
 
     def _in_unit(self, unit: str, text: str, start: int, end: int, word: str) -> Span | None:

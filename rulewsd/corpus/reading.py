@@ -13,8 +13,8 @@ from rulewsd.corpus.keys import Key
 from rulewsd.corpus.options import Options
 from rulewsd.corpus.record import Corpus, Record
 from rulewsd.corpus.sources import expand, open_source
-from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.files import PathLike, source_name
+from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.files import PathLike
 
 Data = PathLike | Record | Mapping[str, Any]
 
@@ -45,7 +45,8 @@ def read(
     if options.key:
         options.key.report_unused(options.findings)
     if not records:
-        raise error(f"there are no {'labelled ' * labelled}records", _HOW_TO_LABEL if given else "")
+        nothing = Diagnostic(f"there are no {'labelled ' * labelled}records", _HOW_TO_LABEL if given else "")
+        raise RulewsdError(*options.findings.notes, nothing)
     records = labels.tidy(records, options.findings)
     labels.report_contradictions(records, options.findings)
     return Corpus(records, options.findings.notes)
@@ -117,6 +118,7 @@ def _from_file(path: PathLike, options: Options, named: bool) -> list[Record]:
         message = "it is empty" if source.empty else f"it holds no {'labelled ' * options.labelled}records"
         if named:
             message = message.replace("it", "the file", 1)
-            raise RulewsdError(Diagnostic(message, _HOW_TO_LABEL * (not source.empty), source_name(path)))
+            doubts = (note for note in options.findings.notes if note.file == source.name)
+            raise RulewsdError(*doubts, Diagnostic(message, _HOW_TO_LABEL * (not source.empty), source.name))
         options.findings.note("skipped file", f"skipped, as {message}", file=source.name)
     return records

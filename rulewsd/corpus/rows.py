@@ -73,7 +73,7 @@ def _record(
         text, (start, end) = locate(text, word, options.language)
     elif start is None or end is None or not word:
         start, end = _unchecked_span(text, start, end, word, options.language)
-    elif span := offsets.checked(text, start, end, word, line):
+    elif span := offsets.checked(text, start, end, word, line, tagged="decided_by" in row):
         start, end = span
     else:
         return None

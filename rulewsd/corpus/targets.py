@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from rulewsd.corpus.findings import BadRecord, quoted
 from rulewsd.text import fold, load_analyser, split
@@ -53,7 +54,7 @@ def _joined(left: str, right: str) -> bool:
 def _resembles(form: str, word: str, language: str) -> bool:
     from difflib import SequenceMatcher
 
-    used, base = ("".join(filter(str.isalnum, fold(one))) for one in (form, word))
+    used, base = ("".join(filter(str.isalnum, fold(normalize("NFKC", one)))) for one in (form, word))
     if used == base:
         return True  # U.S. and US, e-mail and email
     if len(form.split()) > len(re.split(r"[\s_-]+", word)) or not (form[-1].isalnum() or form[-1] == "."):

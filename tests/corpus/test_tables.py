@@ -183,7 +183,7 @@ def test_a_target_that_is_plainly_another_word_is_not_learned():
 
 @pytest.mark.parametrize("typed", ["BANK", "bank.", "ｂａｎｋ"])
 def test_a_word_typed_another_way_is_the_same_word(typed):
-    rows = [{"word": word, "text": f"a [bank] {word[0]}", "sense": word} for word in ("bank", "bank", typed)]
+    rows = [at("a bank", 2, 6, word, word) for word in ("bank", "bank", typed)]
     assert {record.word for record in read(rows).records} == {"bank"}
 
 

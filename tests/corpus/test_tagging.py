@@ -114,7 +114,7 @@ def test_csv_keeps_gold_that_only_later_records_have():
 @pytest.mark.parametrize("format", ["text", "jsonl", "csv", "conllu"])
 def test_output_reads_back_as_labelled_data(saved, format):
     text = "=SUM(1), \"he\" was serving 'tea' [a|b]"
-    (record,) = read({"Lemma": "dish up", "sentence": text, "start": 18, "end": 25, "label": "old"}).records
+    record = Record("dish up", text, 18, 25, ("old",), fields={"Lemma": "dish up", "label": "old"})
     (again,) = read(saved("out", Writer(format).write([Tagged(record, "-1, x|y", "cues", 3)]))).records
     assert (again.word, again.text, again.form, again.senses) == ("dish up", text, "serving", ("-1, x|y",))
 
