@@ -7,7 +7,10 @@ from unicodedata import normalize
 
 from rulewsd.corpus.findings import Findings, quoted
 from rulewsd.corpus.record import Record
+from rulewsd.corpus.targets import inflects
 from rulewsd.text import fold
+
+MOST_SHARING = 5  # a sense of more words than this is a general label, such as `noun`
 
 Label = tuple[str, str]  # a word and one of its senses
 
@@ -16,7 +19,9 @@ def tidy(records: list[Record], findings: Findings) -> list[Record]:
     """Give each word and each of its senses one spelling: the commonest, or among equals the first."""
     if words := _word_spellings(records, findings):
         records = [replace(r, word=words[r.word]) if r.word in words else r for r in records]
-    if senses := _sense_spellings(_count(records), findings):
+    labels = _count(records)
+    _report_split_words(labels, findings)
+    if senses := _sense_spellings(labels, findings):
         records = [_respelled(record, senses) for record in records]
     return records
 
@@ -46,6 +51,21 @@ def _word_spellings(records: list[Record], findings: Findings) -> dict[str, str]
             changes |= dict.fromkeys(same, usual)
             findings.note("respelled word", f"read the word {_listed(same)} as {quoted(usual)}")
     return changes
+
+
+def _report_split_words(labels: Counter[Label], findings: Findings) -> None:
+    """The lemmatiser leaves some forms as they are, and `[serving|food]` then makes a word of its own."""
+    words = defaultdict(list)
+    for word, sense in labels:
+        words[sense].append(word)
+    pairs: dict[tuple[str, str], str] = {}
+    for sense, sharing in words.items():
+        if len(sharing) <= MOST_SHARING and not sense.isdigit():
+            pairs |= {(a, b): sense for a in sharing for b in sharing if len(a) < len(b) and inflects(a, b)}
+    for (word, form), sense in pairs.items():
+        message = f"{quoted(form)} and {quoted(word)} were read as two words, but share {quoted(sense)}"
+        remedy = f"if they are one, give the record's `word`, or write {quoted(f'[{form}|{word}|{sense}]')}"
+        findings.warn("split word", message, remedy)
 
 
 def _sense_spellings(labels: Counter[Label], findings: Findings) -> dict[Label, str]:

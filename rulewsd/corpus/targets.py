@@ -75,14 +75,14 @@ def occurrences(text: str, word: str, language: str) -> list[Span]:
         first
         for first in places
         if all(part in (words[at], lemmas[at]) for at, part in enumerate(wanted, first))
-    ] or [first for first in places if all(map(_inflects, wanted, words[first : first + len(wanted)]))]
+    ] or [first for first in places if all(map(inflects, wanted, words[first : first + len(wanted)]))]
     spans = [(starts[first], ends[first + len(wanted) - 1]) for first in found]
     if word != word.lower():  # MS is not Ms
         return [(start, end) for start, end in spans if text[start:end].startswith(word)] or spans
     return spans
 
 
-def _inflects(word: str, form: str) -> bool:
+def inflects(word: str, form: str) -> bool:
     stem = word[:-1] if len(word) > 3 and word[-1] in "aeiouyаеиоыьяй" else word
     return form == word or (
         form.startswith(stem) and len(form) - len(stem) <= LONGEST_ENDING and len(word) > 1

@@ -199,3 +199,8 @@ def test_comments_and_fences_round_json_lines_are_passed_over(saved):
         read(saved("a.jsonl", "```json\n// two\n" + "\n".join(map(json.dumps, DICTS)) + "\n```")).records
         == RECORDS
     )
+
+
+def test_a_form_that_became_a_word_of_its_own_is_a_warning():
+    corpus = read([at("serve", 0, 5, "serve", "food"), at("serving", 0, 7, "serving", "food")])
+    assert "`[serving|serve|food]`" in messages(corpus)
