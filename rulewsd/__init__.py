@@ -8,12 +8,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rulewsd.api.explain import explain as explain
+    from rulewsd.api.tag import tag as tag
     from rulewsd.corpus import Record as Record
     from rulewsd.errors import RulewsdError as RulewsdError
+    from rulewsd.interpreter.decision import Decision as Decision
+    from rulewsd.interpreter.tagger import Tagger as Tagger
 
 _HOMES = {
+    "Decision": "interpreter.decision",
     "Record": "corpus",
     "RulewsdError": "errors",
+    "Tagger": "interpreter.tagger",
+    "explain": "api.explain",
+    "tag": "api.tag",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,6 @@
 """The command line: thin commands that import what they need when they run."""
 
+import gc
 import io
 import os
 import sys
@@ -13,12 +14,14 @@ from rulewsd.errors import RulewsdError, error
 
 # In the order of the help page. Each is the click command `command` of the module rulewsd.cli.<name>.
 COMMANDS: tuple[str, ...] = (
-    # one name a line
+    "tag",
+    "explain",
 )
 
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
+YOUNG_OBJECTS = 200_000  # between collections; we make millions of small ones, and hardly a cycle
 # Our matrices are small: starting a thread on every core costs more than it saves.
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -66,6 +69,7 @@ class _Commands(click.Group):
 
 
 def _prepare_process() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
     if not any(name in os.environ for name in THREAD_SETTINGS):
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     for stream in (sys.stdout, sys.stderr):
@@ -75,7 +79,7 @@ def _prepare_process() -> None:
 
 def _discard_output() -> None:
     """Python flushes standard output once more as it exits, which would fail aloud."""
-    if sys.stdout is sys.__stdout__:
+    if sys.stdout is not None and sys.stdout is sys.__stdout__:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -17,7 +17,7 @@ rules_option = click.option(
     multiple=True,
     default=[DEFAULT_RULES],
     metavar="FILE",
-    help=f"The rule file. Repeat it to layer files: the first overrides the rest.  [default: {DEFAULT_RULES}]",
+    help=f"The rule file. Repeat it for layers: the first overrides the rest.  [default: {DEFAULT_RULES}]",
 )
 
 jobs_option = click.option(

@@ -47,7 +47,7 @@ class SenseComponent:
         return doc
 
     def _decisions(self, doc: Doc) -> "list[Decision]":
-        """Rules do best on the analysis that they were learned on, so spaCy's is used only if they need it."""
+        """Rules do best on the analysis that they were learned on. spaCy's is used only if they need it."""
         from rulewsd.text.spacy_model import annotation_of
 
         engine = self.tagger.engine

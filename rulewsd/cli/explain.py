@@ -1,0 +1,47 @@
+"""`rulewsd explain`."""
+
+import shutil
+from typing import Any
+
+import click
+
+from rulewsd.cli.options import rules_option
+from rulewsd.cli.terminal import printable
+
+MOST_VALUES = 8  # of a set
+MOST_CUES = 5  # lines for a sense
+WIDEST = 100
+STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"bold": True},
+    "aside": {"dim": True},
+    "target": {"bold": True},
+    "evidence": {"fg": "green", "bold": True},
+}
+
+EXAMPLES = """\b
+Examples:
+  rulewsd explain interest
+  rulewsd explain interest --text "Interest rates rose."
+  rulewsd explain bank --text "The bank owns the [bank] of the river."
+"""
+
+
+@click.command("explain", epilog=EXAMPLES)
+@click.argument("word")
+@rules_option
+@click.option("--text", metavar="SENTENCE", help="Show what decides the word here. It may be [marked].")
+@click.option("--all", "in_full", is_flag=True, help="Show every cue, and every word of each set.")
+def command(word: str, rules: tuple[str, ...], text: str | None, in_full: bool) -> None:
+    """Show a word's rules in plain words, or why a sentence got its sense."""
+    from rulewsd.api.explain import explain
+    from rulewsd.interpreter.layout import Layout
+
+    explanation = explain(word, text, rules=rules, most=None if in_full else MOST_VALUES)
+    width = min(WIDEST, shutil.get_terminal_size((WIDEST, 0)).columns)
+    click.echo("\n".join(explanation.lines(Layout(paint, width, None if in_full else MOST_CUES))))
+    if not in_full and any(len(cues) > MOST_CUES for one in explanation.summaries for _, cues in one.cues):
+        click.echo(paint("\nThese are the strongest cues. --all shows the rest.", "aside"))
+
+
+def paint(text: str, style: str) -> str:
+    return click.style(printable(text), **STYLES[style]) if style in STYLES else printable(text)

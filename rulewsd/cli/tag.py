@@ -1,0 +1,85 @@
+"""`rulewsd tag`."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+import click
+
+from rulewsd.cli.options import FILE, data_options, jobs_option, rules_option
+from rulewsd.cli.terminal import printable, progress, show
+from rulewsd.corpus import INPUT_FORMATS, OUTPUT_FORMATS
+from rulewsd.errors import error
+from rulewsd.files import STDIN, writing_atomically
+
+EXAMPLES = """\b
+Examples:
+  echo "Interest rates rose." | rulewsd tag
+  rulewsd tag news.txt -o senses.csv
+  rulewsd tag records.jsonl --format jsonl --min-precision 0.98
+  rulewsd tag -r clinic.rules -r general.rules --lines notes.txt
+"""
+
+
+@click.command("tag", epilog=EXAMPLES)
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=FILE)
+@rules_option
+@click.option(
+    "--format",
+    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    help="What to write.  [default: by the ending of -o, or else text]",
+)
+@click.option("-o", "--output", type=FILE, metavar="FILE", help="Write there, and not to standard output.")
+@click.option("--lines", is_flag=True, help="Make each line its own context, and not each paragraph.")
+@click.option(
+    "--min-precision",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Give a sense only where what decides was this reliable on held-out cases.",
+)
+@jobs_option
+@click.option(
+    "--input-format",
+    type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+    help="What the input is.  [default: by its content and ending]",
+)
+@data_options
+def command(
+    inputs: tuple[str, ...],
+    rules: tuple[str, ...],
+    format: str | None,
+    output: str | None,
+    lines: bool,
+    min_precision: float | None,
+    jobs: int | None,
+    input_format: str | None,
+    key: str | None,
+    columns: dict[str, str],
+) -> None:
+    """Tag running text or records, from files, folders or standard input."""
+    from rulewsd.api.tag import Run
+    from rulewsd.interpreter.tagger import Tagger
+
+    output = None if output == STDIN else output
+    if output:
+        _refuse_to_replace(output, [*rules, *inputs, *filter(None, [key])])
+    ending = Path(output or "").suffix[1:].lower()
+    format = format or (ending if ending in OUTPUT_FORMATS else "text")
+    tagger = Tagger(rules, min_precision=min_precision)
+    on_screen = not output and sys.stdout.isatty()
+    with (
+        writing_atomically(output) if output else nullcontext(sys.stdout.buffer) as stream,
+        progress("Tagging", wanted=not on_screen) as advance,
+    ):
+        run = Run(tagger, format, lines=lines, jobs=jobs, notify=show, advance=advance)
+        for part in run.output(inputs or [STDIN], format=input_format, key=key, columns=columns):
+            stream.write((printable(part) if on_screen else part).encode(errors="backslashreplace"))
+            stream.flush()
+
+
+def _refuse_to_replace(output: str, sources: Iterable[str]) -> None:
+    for source in sources:
+        with suppress(OSError):
+            if Path(output).is_file() and Path(output).samefile(source):
+                raise error("the output would replace a file that is being read", "name another", file=output)

@@ -1,0 +1,115 @@
+"""Cutting a stream into batches, and sharing them among processes, in order and in bounded memory."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from time import perf_counter
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from rulewsd.errors import RulewsdError
+
+FIRST_BATCH = 1 << 13  # characters; each next batch is twice as large, so output starts at once
+LARGEST_BATCH = 1 << 18
+OVERHEAD = 200  # characters that an item counts for beside its text, so that tiny ones fill a batch too
+WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
+BATCHES_A_ROUND = 2  # for each process
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_task: Callable[[Any], Any]  # in a worker, what it does with each batch
+
+
+class Batch(NamedTuple, Generic[Item]):
+    items: list[Item]
+    full: bool  # if not, the input has paused or ended
+
+
+def batches(
+    items: Iterable[Item], text_of: Callable[[Item], str], ready: Callable[[], bool] = lambda: True
+) -> Iterator[Batch[Item]]:
+    """A batch ends early when more input is not `ready`. The last one is never full, and may be empty."""
+    held: list[Item] = []
+    size, limit = 0, FIRST_BATCH
+    try:
+        for item in items:
+            held.append(item)
+            size += len(text_of(item)) + OVERHEAD
+            if size >= limit or not ready():
+                yield Batch(held, size >= limit)
+                held, size, limit = [], 0, min(2 * limit, LARGEST_BATCH)
+    except RulewsdError:
+        yield Batch(held, False)  # what came before bad input is still answered
+        raise
+    yield Batch(held, False)
+
+
+class Workers(Generic[Item, Result]):
+    """Runs a task on batches: here at first, and in `jobs` processes once the job has proved to be long."""
+
+    def __init__(self, task: Callable[[list[Item]], Result], jobs: int | None = None) -> None:
+        self._task, self._jobs = task, jobs
+        self._worked = 0.0
+        self._parallel: Any = None
+
+    def map(self, stream: Iterable[Batch[Item]]) -> Iterator[tuple[list[Item], Result]]:
+        """Each batch's items with its result."""
+        remaining = iter(stream)
+        for batch in remaining:
+            if batch.full and self._worked >= WORTH_SHARING and self._processes() > 1:
+                yield from self._shared(batch, remaining)
+            elif batch.items:
+                began = perf_counter()
+                result = self._task(batch.items)
+                self._worked += perf_counter() - began
+                yield batch.items, result
+
+    def _processes(self) -> int:
+        if self._jobs is None:
+            from joblib import cpu_count
+
+            self._jobs = cpu_count()
+        return self._jobs
+
+    def _shared(
+        self, last: Batch[Item], remaining: Iterator[Batch[Item]]
+    ) -> Iterator[tuple[list[Item], Result]]:
+        """Share out batches until the input pauses.
+
+        joblib would run ahead of a slow reader without limit, so it gets a round at a time. While the workers
+        are busy with one, this process passes on the round before and reads the round after.
+        """
+        from joblib import Parallel, delayed
+
+        self._parallel = self._parallel or Parallel(
+            self._jobs,
+            return_as="generator",
+            batch_size=1,
+            pre_dispatch="all",
+            initializer=_adopt,
+            initargs=(self._task, gc.get_threshold()),
+        )
+        running: Iterable[tuple[list[Item], Result]] = ()
+        waiting = [last.items]
+        while waiting:
+            while last.full and len(waiting) < BATCHES_A_ROUND * self._processes():
+                waiting.append((last := next(remaining)).items)
+            done = list(running)
+            running = zip(waiting, self._parallel(map(delayed(_run), waiting)), strict=True)
+            try:
+                yield from done
+            except GeneratorExit:
+                list(running)  # joblib warns of results that nobody collects
+                raise
+            waiting = [(last := next(remaining)).items] if last.full else []
+        yield from list(running)
+
+
+def _adopt(task: Callable[[Any], Any], thresholds: tuple[int, int, int]) -> None:
+    """A worker is sent the task, with its rules, only once."""
+    global _task
+    _task = task
+    gc.set_threshold(*thresholds)
+
+
+def _run(items: list[Any]) -> Any:
+    return _task(items)

@@ -1,0 +1,145 @@
+"""The spellings that rule files know, and which of their words could stand at a place in a text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+from unicodedata import normalize
+
+from rulewsd.rules.model import RuleFile, Target
+from rulewsd.text import Passage, split
+from rulewsd.text.tokens import REMEMBERED_WORDS
+
+
+class Way(IntEnum):
+    """How a word comes to claim some tokens, the strongest first."""
+
+    LISTED_ITSELF = 0
+    LISTED = 1
+    ITSELF = 2
+    LEMMA = 3
+
+
+class Claim(NamedTuple):
+    """A word's claim on some tokens. `layer` counts the rule files, from the one that overrides the rest."""
+
+    target: Target
+    layer: int
+    in_table: bool  # of first senses; otherwise the word has a block
+    way: Way
+    capitals: tuple[bool, ...] = ()  # which letters must be capitals; empty where any case will do
+
+
+@dataclass(slots=True)
+class _Node:
+    """A node of a trie of tokens: the spellings that end here, and those that go on."""
+
+    written: list[Claim] = field(default_factory=list)
+    inflected: list[Claim] = field(default_factory=list)
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Lexicon:
+    """An all-words file has 177,000 spellings, so each is only filed by its first token until needed."""
+
+    def __init__(self, files: Sequence[RuleFile]) -> None:
+        self._files = files
+        self._spellings: dict[str, list[tuple[str, Target, int, Way | None]]] = defaultdict(list)
+        for layer, file in enumerate(files):
+            for target, forms in file.forms():
+                self._spellings[_first_token(target.word)].append((target.word, target, layer, Way.ITSELF))
+                for form in forms:
+                    way = Way.LISTED_ITSELF if form == target.word else Way.LISTED
+                    self._spellings[_first_token(form)].append((form, target, layer, way))
+            for target in file.first_senses:
+                self._spellings[_first_token(target.word)].append((target.word, target, layer, None))
+        self._root = lru_cache(REMEMBERED_WORDS)(self._grow)
+
+    def first_tokens(self) -> frozenset[str]:
+        """A target starts with a token whose word or lemma is one of these."""
+        return frozenset(self._spellings)
+
+    def spans(self, passage: Passage) -> Iterator[tuple[int, int, tuple[Claim, ...]]]:
+        """Each run of tokens that some word claims, as `first`, `stop` and the claims. Runs may overlap."""
+        words, lemmas = passage.words, passage.lemmas
+        roots = zip(map(self._root, words), map(self._root, lemmas), strict=True)
+        for first in [token for token, (a, b) in enumerate(roots) if a or b]:
+            written, stop = self._root(words[first]), first + 1
+            inflected = [self._root(lemmas[first])] if lemmas[first] != words[first] else []
+            while (reached := list(filter(None, inflected))) or written:
+                claims = [*(written.written if written else ()), *(c for n in reached for c in n.inflected)]
+                if claims and (
+                    claims := _cased(claims, passage.text, passage.starts[first], passage.ends[stop - 1])
+                ):
+                    yield first, stop, tuple(claims)
+                if stop == len(words):
+                    break
+                word, lemma = words[stop], lemmas[stop]
+                inflected = [_step(node, word) for node in reached]
+                if lemma != word:
+                    inflected += [_step(node, lemma) for node in (written, *reached)]
+                written, stop = _step(written, word), stop + 1
+
+    def named(self, word: str) -> list[Claim]:
+        """The claims of the words that are spelt so, in any case, and with spaces or underscores."""
+        first, *others = split(word.replace("_", " ")) or [""]
+        node = self._root(first)
+        for token in others:
+            node = _step(node, token)
+        claims = [claim for claim in node.written if claim.way is Way.ITSELF] if node else []
+        return _cased(claims, word, 0, len(word)) or claims
+
+    def _grow(self, word: str) -> _Node | None:
+        """The trie of the spellings that start with this word."""
+        if word not in self._spellings:
+            first, *others = [word] if word.isascii() and word.isalnum() else split(word) or [word]
+            return _walk(self._root(first), others) if others and first in self._spellings else None
+        root = _Node()
+        for spelling, target, layer, way in self._spellings[word]:
+            cased = target.word != target.word.lower()
+            claim = Claim(
+                target,
+                layer,
+                way is None,
+                Way.ITSELF if way is None else way,
+                _capitals(spelling) if cased else (),
+            )
+            for variant in {spelling, spelling.replace("_", " ")}:
+                node = root
+                for token in split(variant)[1:]:
+                    node = node.children.setdefault(token, _Node())
+                node.written.append(claim)
+                if claim.way is Way.ITSELF and not cased:
+                    node.inflected.append(claim._replace(way=Way.LEMMA))
+        return root
+
+
+def _first_token(spelling: str) -> str:
+    first = spelling.partition(" ")[0].partition("_")[0]
+    return first.lower() if first.isalnum() and first.isascii() else (split(spelling) or [""])[0]
+
+
+def _step(node: _Node | None, word: str) -> _Node | None:
+    """Input that comes in tokens may have as one, such as "s/p", what our tokeniser cuts in three."""
+    if node is None or not node.children:
+        return None
+    if word in node.children or (word.isascii() and word.isalnum()):
+        return node.children.get(word)
+    parts = split(word)
+    return _walk(node, parts) if len(parts) > 1 else None
+
+
+def _walk(node: _Node | None, tokens: Sequence[str]) -> _Node | None:
+    for token in tokens:
+        node = node and node.children.get(token)
+    return node
+
+
+def _cased(claims: list[Claim], text: str, start: int, end: int) -> list[Claim]:
+    return [claim for claim in claims if not claim.capitals or claim.capitals == _capitals(text[start:end])]
+
+
+def _capitals(text: str) -> tuple[bool, ...]:
+    return tuple(letter.isupper() for letter in normalize("NFC", text) if letter.isalpha())

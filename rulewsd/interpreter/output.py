@@ -1,0 +1,84 @@
+"""Decisions as the writers want them: small enough to send between processes."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from textwrap import shorten
+
+from rulewsd.corpus.record import Record
+from rulewsd.corpus.stretch import Stretch, Tagged
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine, sentence_span
+from rulewsd.rules import write_rule
+from rulewsd.rules.model import Rule
+from rulewsd.text import Piece
+
+LONGEST_RULE = 200  # characters; the line number leads to the rest
+NO_BLOCK, NO_MATCH, UNRELIABLE = "no rules for the word", "no rule matched", "not reliable enough"
+
+
+def decide_stretches(engine: Engine, stretches: Sequence[Stretch]) -> list[list[Decision]]:
+    """The decisions in each stretch, at offsets into its text. What came marked is decided as a record."""
+    if any(stretch.lines for stretch in stretches):
+        passages = [engine.analyser.analyse(stretch.text, stretch.annotation) for stretch in stretches]
+        found = engine.tag_passages(passages)
+    else:
+        found = engine.tag_pieces([Piece(one.text, 0, one.start, one.stop) for one in stretches])
+    marked = iter(engine.tag_records([record for stretch in stretches for record in stretch.marked]))
+    return [
+        _merged([next(marked) for _ in stretch.marked], decisions) if stretch.marked else decisions
+        for stretch, decisions in zip(stretches, found, strict=True)
+    ]
+
+
+def _merged(marked: list[Decision], found: list[Decision]) -> list[Decision]:
+    ends = [one.end for one in marked]
+    following = (bisect_right(ends, one.start) for one in found)
+    clear = (
+        one
+        for one, at in zip(found, following, strict=True)
+        if at == len(marked) or marked[at].start >= one.end
+    )
+    return sorted([*marked, *clear], key=lambda one: one.start)
+
+
+class Reporter:
+    """Tags a batch of records or of stretches. Each item gets a list of its occurrences."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._rules: dict[Rule, str] = {}
+
+    def __call__(self, items: Sequence[Record | Stretch]) -> list[list[Tagged]]:
+        if records := [item for item in items if isinstance(item, Record)]:
+            return [[self._tagged(one, one.record)] for one in self._engine.tag_records(records)]
+        stretches = [item for item in items if isinstance(item, Stretch)]
+        return [
+            [self._in_stretch(one, stretch) for one in decisions]
+            for stretch, decisions in zip(stretches, decide_stretches(self._engine, stretches), strict=True)
+        ]
+
+    def _in_stretch(self, decision: Decision, stretch: Stretch) -> Tagged:
+        record = decision.record
+        if not record.file:  # made of the sentence, and not marked in the input
+            record = Record(record.word, stretch.text, decision.start, decision.end, pos=record.pos)
+        return self._tagged(decision, record, sentence_span(decision.occurrence))
+
+    def _tagged(self, decision: Decision, record: Record, sentence: tuple[int, int] | None = None) -> Tagged:
+        file = decision.file if len(self._engine.files) > 1 else None
+        return Tagged(
+            record, decision.sense, decision.decided_by, decision.line, self._rule(decision), file, sentence
+        )
+
+    def _rule(self, decision: Decision) -> str:
+        """What decided, in the file's own terms; or else why nothing did."""
+        if decision.verdict is None or decision.withheld:
+            return UNRELIABLE if decision.withheld else NO_MATCH if decision.block else NO_BLOCK
+        statement = decision.verdict.statement
+        if not isinstance(statement, Rule):
+            return (
+                "CUES" if decision.decided_by == "cues" else "OTHERWISE" if decision.block else "first sense"
+            )
+        if statement not in self._rules:
+            written = write_rule(Rule(statement.condition, statement.sense))
+            self._rules[statement] = shorten(written, LONGEST_RULE, placeholder=" ...")
+        return self._rules[statement]

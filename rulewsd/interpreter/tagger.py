@@ -1,0 +1,72 @@
+"""The tagger that programs hold: rule files + text -> decisions."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from rulewsd.corpus.record import Record
+from rulewsd.errors import error
+from rulewsd.files import PathLike
+from rulewsd.interpreter.batches import batches
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.language import LanguageWatch
+from rulewsd.rules import load
+from rulewsd.rules.model import RuleFile
+from rulewsd.text import paragraphs
+
+DEFAULT_RULES = "senses.rules"
+
+Rules = PathLike | RuleFile | Sequence[PathLike | RuleFile]
+Item = TypeVar("Item")
+
+
+class Tagger:
+    """Tags text and records by one rule file, or by several in layers: the first overrides the next.
+
+    With `min_precision`, an occurrence gets no sense unless what decides it was that reliable on held-out
+    cases.
+    """
+
+    def __init__(self, rules: Rules = DEFAULT_RULES, *, min_precision: float | None = None) -> None:
+        if min_precision is not None and not 0 <= min_precision <= 1:
+            raise error(f"a precision of {min_precision} is impossible", "give one from 0 to 1, such as 0.98")
+        self._min_precision = min_precision
+        self._sources = [rules] if isinstance(rules, str | os.PathLike | RuleFile) else list(rules)
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the rule files again. A mistake in one raises `RulewsdError`, and the last good rules stay."""
+        files = [source if isinstance(source, RuleFile) else load(source) for source in self._sources]
+        self.engine = Engine(files, self._min_precision)
+        self._watch = LanguageWatch(self.engine.analyser.language)
+
+    def tag(self, text: str) -> list[Decision]:
+        """A decision for each target in running text, from left to right."""
+        return list(self.tag_stream([text]))
+
+    def tag_stream(self, chunks: Iterable[str], *, lines: bool = False) -> Iterator[Decision]:
+        """Like `tag`, lazily, for text that comes in chunks. With `lines`, each line is its own context."""
+        engine = self.engine
+        for batch in self._batches(paragraphs(chunks, lines, engine.reach), lambda piece: piece.text):
+            for decisions in engine.tag_pieces(batch):
+                yield from decisions
+
+    def tag_texts(self, texts: Iterable[str]) -> Iterator[list[Decision]]:
+        """The decisions in each of many short texts, lazily. Each text is one context."""
+        engine = self.engine
+        for batch in self._batches(texts, str):
+            yield from engine.tag_passages(engine.analyser.analyse_all(batch))
+
+    def tag_records(self, records: Iterable[Record]) -> Iterator[Decision]:
+        """One decision for each record, lazily and in order."""
+        engine = self.engine
+        for batch in self._batches(records, lambda record: record.text):
+            yield from engine.tag_records(batch)
+
+    def _batches(self, items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
+        for batch in batches(items, text_of):
+            if doubt := self._watch.see(map(text_of, batch.items)):
+                warnings.warn(doubt.message, stacklevel=3)
+            yield batch.items

@@ -1,0 +1,66 @@
+import re
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from rulewsd.cli import main
+
+
+@pytest.fixture
+def explain(examples):
+    def run(*arguments, rules=examples / "bank.rules", status=0):
+        result = CliRunner().invoke(
+            main, ["explain", "-r", str(rules), *arguments], catch_exceptions=False, color=False
+        )
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
+
+
+def test_a_word_is_shown_in_plain_words(explain):
+    shown = explain("Banks")
+    assert "  shore  the ground beside a river\n" in shown
+    assert "   1. shore, if the previous word is “river”.\n      line 8\n" in shown
+    assert "Cues for firm\n   +2 “deposit”, “loan” or “money” is nearby\n" in shown
+
+
+def test_an_unknown_word_gets_a_suggestion(explain):
+    assert "did you mean `bank`?" in explain("bnak", status=2)
+
+
+def test_the_deciding_rule_is_shown_with_the_words_that_made_it_true(explain):
+    shown = explain("bank", "--text", "A river bank.")
+    assert shown.startswith("A *river* [bank].\n\nbank means shore")
+    assert 'IF word[-1] = "river" THEN shore' in shown
+
+
+def test_every_occurrence_is_explained_unless_one_is_marked(explain):
+    assert re.findall(r"means (\w+)", explain("bank", "--text", "A food bank [1], a bank.")) == [
+        "store",
+        "firm",
+    ]
+    assert re.findall(r"means (\w+)", explain("bank", "--text", "A food bank, a [bank].")) == ["firm"]
+
+
+def test_a_fallback_is_called_one(explain):
+    assert "falls back on the default" in explain("bank", "--text", "A bank.")
+
+
+def test_a_text_without_the_word_is_an_error(explain):
+    assert "was not found in the text" in explain("bank", "--text", "A boat.", status=2)
+
+
+def test_users_text_is_not_obeyed_by_the_terminal(explain):
+    shown = explain("bank", "--text", "[bold red] \x1b]0;title\x07 a river [bank]")
+    assert shown.startswith("[bold red] \ufffd]0;title\ufffd a *river* [bank]")
+
+
+def test_the_manual_shows_real_output(examples, monkeypatch):
+    monkeypatch.chdir(examples.parent)
+    manual = (examples.parent / "docs" / "tagging.md").read_text(encoding="utf-8")
+    sessions = re.findall(r'```console\n\$ (?:echo "(.*?)" \| )?rulewsd (.*?)\n(.*?)```', manual, re.DOTALL)
+    assert len(sessions) == 2
+    for text, command, output in sessions:
+        assert CliRunner().invoke(main, shlex.split(command), input=f"{text}\n").stdout == output

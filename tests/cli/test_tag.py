@@ -1,0 +1,157 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import rulewsd
+from rulewsd.cli import COMMANDS, main
+from rulewsd.interpreter import batches
+
+RULES = 'WORD "bank"\n  IF NEAR "river" THEN shore\n  OTHERWISE firm\n'
+TAG = [sys.executable, "-m", "rulewsd", "tag"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("senses.rules").write_text(RULES)
+
+
+def tag(*arguments, input=None, status=0):
+    result = CliRunner().invoke(main, ["tag", *arguments], input=input, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_text_comes_back_untouched_but_for_the_marks():
+    text = "A  river\r\nBank.\r\n\r\n\r\nTwo banks [1], café."
+    marked = "A  river\r\n[Bank|shore].\r\n\r\n\r\nTwo [banks|firm] [1], café."
+    assert tag(input=text.encode()).stdout_bytes.decode() == marked
+    assert tag(input=marked.replace("shore", "firm").encode()).stdout_bytes.decode() == marked
+
+
+def test_lines_are_their_own_context_on_request():
+    assert tag("--lines", input="river\nbank\n").stdout == "river\n[bank|firm]\n"
+
+
+def test_jsonl_names_the_deciding_rule_and_the_place_in_the_source():
+    (row,) = map(json.loads, tag("--format", "jsonl", input="Hi.\n\nSo. A river bank.").stdout.splitlines())
+    wanted = {"word": "bank", "text": "A river bank.", "start": 8, "end": 12, "source_start": 17}
+    wanted |= {"sense": "shore", "decided_by": "rule", "line": 2, "rule": 'IF NEAR "river" THEN shore'}
+    assert {name: row[name] for name in wanted} == wanted
+
+
+def test_records_keep_their_fields_and_those_with_no_block_are_counted():
+    records = jsonl(
+        {
+            "id": "a",
+            "word": "bank",
+            "text": "bank or bank",
+            "start": 8,
+            "end": 12,
+            "sense": "shore",
+            "year": 1,
+        },
+        {"id": "b", "word": "line", "text": "a line"},
+    )
+    result = tag("--format", "jsonl", input=records)
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert (first["sense"], first["gold"], first["year"], second["sense"]) == ("firm", "shore", 1, None)
+    assert "1 occurrence got no sense, as there are no rules for `line`" in result.stderr
+    assert tag("--format", "key", input=records).stdout == "a firm\n"
+
+
+def test_conllu_brings_its_own_parse():
+    Path("senses.rules").write_text('WORD "bank"\nIF head = "rob" THEN firm\n')
+    rows = "1\tRob\trob\tVERB\t_\t_\t0\troot\t_\t_\n2\tbanks\tbank\tNOUN\t_\t_\t1\tobj\t_\t"
+    assert tag("--format", "conllu", input=f"{rows}_\n\n").stdout == f"{rows}Sense=firm\n\n"
+    assert "senses.rules:2: error: `head` needs a parse" in tag(input="Rob banks", status=2).stderr
+
+
+def test_files_do_not_run_together():
+    Path("a.txt").write_text("river")
+    Path("b.txt").write_text("bank")
+    assert tag("a.txt", "b.txt").stdout == "river\n\n[bank|firm]"
+
+
+def test_the_output_file_sets_the_format_and_survives_a_failure():
+    tag("-o", "out.csv", input="A bank.")
+    assert "missing.txt" in tag("-o", "out.csv", "missing.txt", status=2).stderr
+    assert [row["sense"] for row in csv.DictReader(io.StringIO(Path("out.csv").read_text()))] == ["firm"]
+
+
+def test_the_output_never_replaces_the_rules():
+    tag("-o", "./senses.rules", input="A bank.", status=2)
+    assert Path("senses.rules").read_text() == RULES
+
+
+@pytest.mark.parametrize("format", ["key", "csv", "text"])
+def test_good_records_are_answered_before_a_bad_one_is_reported(format):
+    result = tag("--format", format, input=jsonl({"word": "bank", "text": "a bank"}) + "{oops\n", status=2)
+    assert "firm" in result.stdout
+    assert "<stdin>:2" in result.stderr
+
+
+def test_text_in_another_language_draws_a_warning():
+    text = "Die Bank ist nicht in der Stadt, und das Geld ist mit dem Mann auf eine Insel gereist. " * 3
+    assert "seems to be in the language `de`" in tag(input=text).stderr
+    with pytest.warns(UserWarning, match="`de`"):
+        rulewsd.tag(text)
+
+
+@pytest.mark.parametrize("format", ["text", "csv"])
+def test_any_number_of_jobs_gives_the_same_bytes(format, monkeypatch):
+    Path("long.txt").write_text("".join(f"Bank {n} by a {'river' * (n % 2)}.\n\n" for n in range(1500)))
+    monkeypatch.setattr(batches, "LARGEST_BATCH", 1 << 14)
+    monkeypatch.setattr(batches, "WORTH_SHARING", 0)
+    alone = tag("long.txt", "long.txt", "--format", format, "--jobs", "1").stdout_bytes
+    assert alone.count(b"firm") == 1500
+    assert tag("long.txt", "long.txt", "--format", format, "--jobs", "2").stdout_bytes == alone
+
+
+def test_a_pipe_is_answered_line_by_line():
+    with subprocess.Popen([*TAG, "--lines"], **PIPES) as process:
+        for line, answer in ((b"A bank.\n", b"A [bank|firm].\n"), (b"river bank\n", b"river [bank|shore]\n")):
+            process.stdin.write(line)
+            process.stdin.flush()
+            assert process.stdout.readline() == answer
+
+
+def test_a_closed_pipe_ends_the_run_quietly():
+    Path("long.txt").write_text("A bank.\n\n" * 50_000)
+    with subprocess.Popen([*TAG, "long.txt"], **PIPES) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_the_function_takes_text_paths_and_dicts():
+    Path("a.txt").write_text("A river bank.")
+    Path("b.jsonl").write_text(jsonl({"text": "A river [bank]."}))
+    for data in (
+        "A river bank.",
+        Path("a.txt"),
+        Path("b.jsonl"),
+        [{"word": "bank", "text": "A river bank."}],
+    ):
+        assert [(d.sense, d.start, d.end) for d in rulewsd.tag(data)] == [("shore", 8, 12)]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help_with_examples(name):
+    assert f"rulewsd {name}" in CliRunner().invoke(main, [name, "--help"]).stdout.partition("Examples:")[2]
+
+
+def test_commands_complete_in_a_shell():
+    asked = {"_RULEWSD_COMPLETE": "bash_complete", "COMP_WORDS": "rulewsd ta", "COMP_CWORD": "1"}
+    assert CliRunner().invoke(main, env=asked, prog_name="rulewsd").stdout == "plain,tag\n"
