@@ -1,6 +1,6 @@
 """Layered rule files, run on a batch of paragraphs or records. `Tagger` swaps one whole for another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from rulewsd.corpus.record import Record
@@ -10,11 +10,13 @@ from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.finder import Chain, Finder, chain, in_doubt, is_all_words
 from rulewsd.interpreter.layer import Layer
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.interpreter.sieve import sieve_for
+from rulewsd.interpreter.sieve import Sieve, sieve_for
 from rulewsd.rules.model import RuleFile
 from rulewsd.text import Analyser, Passage, Piece, load_analyser
 from rulewsd.text.lemmas import ENGLISH
+from rulewsd.text.stream import SPARE_TOKENS
 
+EDGE = 5  # tokens; whether a sentence ends depends on fewer than these on each side
 WORTH_SIEVING = 2000  # characters; a sentence or two are analysed sooner than a sieve is made
 LONGEST_SENTENCE = 200  # tokens on each side of a target, so that text with no full stops gives short records
 
@@ -45,7 +47,7 @@ class Engine:
         return any(not given[need] for decider in deciders for need in decider.needs)
 
     @cached_property
-    def _sieve(self) -> Callable[[str], bool] | None:
+    def _sieve(self) -> Sieve | None:
         """A model's lemmas depend on their context, and an all-words file has a target everywhere."""
         if self.analyser.language != ENGLISH or self.analyser.model or self.finder.all_words:
             return None
@@ -53,11 +55,17 @@ class Engine:
 
     def tag_pieces(self, pieces: Sequence[Piece]) -> list[list[Decision]]:
         """The decisions in each piece of running text."""
-        sieve = self._sieve if sum(len(piece.text) for piece in pieces) >= WORTH_SIEVING else None
-        kept = [at for at, piece in enumerate(pieces) if sieve is None or sieve(piece.text)]
-        passages = self.analyser.analyse_all(pieces[at].text for at in kept)
-        decided = dict(zip(kept, self.tag_passages(passages, [pieces[at] for at in kept]), strict=True))
+        if sum(len(piece.text) for piece in pieces) < WORTH_SIEVING or self._sieve is None:
+            return self._tag_whole(pieces)
+        margin = max(self.reach + EDGE, SPARE_TOKENS)
+        parts = {at: part for at, one in enumerate(pieces) if (part := self._sieve.narrowed(one, margin))}
+        decided = dict(zip(parts, self._tag_whole(list(parts.values())), strict=True))
+        cramped = [at for at, part in parts.items() if _is_cramped(decided[at], part, pieces[at])]
+        decided.update(zip(cramped, self._tag_whole([pieces[at] for at in cramped]), strict=True))
         return [decided.get(at, []) for at in range(len(pieces))]
+
+    def _tag_whole(self, pieces: Sequence[Piece]) -> list[list[Decision]]:
+        return self.tag_passages(self.analyser.analyse_all(piece.text for piece in pieces), pieces)
 
     def tag_passages(self, passages: Sequence[Passage], pieces: Sequence[Piece] = ()) -> list[list[Decision]]:
         """The decisions in each passage. Where passages come from `pieces`, those say where they stand."""
@@ -131,6 +139,21 @@ class Engine:
             sense = None
         start, end = offset + record.start, offset + record.end
         return Decision(record, start, end, sense, occurrence, verdict, layer.file if layer else None, block)
+
+
+def _is_cramped(decisions: Sequence[Decision], part: Piece, whole: Piece) -> bool:
+    """Whether a target's sentence or context comes so near a cut that the whole text might read otherwise."""
+    cut_before = part.offset > whole.offset
+    cut_after = part.offset + len(part.text) < whole.offset + len(whole.text)
+    for one in (decision.occurrence for decision in decisions):
+        passage = one.passage
+        if cut_before and passage.sentence(one.first)[0] < EDGE:
+            return True
+        if cut_after and max(passage.sentence(one.stop - 1)[1] + EDGE, one.stop + one.reach) > len(
+            passage.words
+        ):
+            return True
+    return False
 
 
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:

@@ -137,8 +137,9 @@ def _is_meant(pos: str | None, word: str, tags: Sequence[str], is_function: bool
     """Whether a dictionary's entry is meant, where it is spelt like a function word or a run of words."""
     if pos is None or not tags[0]:
         return True
-    if len(tags) == 1:
-        return pos == tags[0] or (pos == "VERB" and tags[0] == "AUX" and word == "'s")
+    if len(tags) == 1:  # a modal is not the verb of the same spelling, and "class A" holds no angstrom
+        is_modal = tags[0] == "AUX" and word != "'s"
+        return pos == _part_of_speech(tags) and not is_modal and len(word) > 1
     if pos == "NOUN":  # "the city" is seldom London's
         return not is_function and not {"NOUN", "PROPN"}.isdisjoint(tags)
     return pos != "VERB" or tags[0] == "VERB"

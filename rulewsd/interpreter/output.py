@@ -59,9 +59,11 @@ class Reporter:
 
     def _in_stretch(self, decision: Decision, stretch: Stretch) -> Tagged:
         record = decision.record
-        if not record.file:  # made of the sentence, and not marked in the input
-            record = Record(record.word, stretch.text, decision.start, decision.end, pos=record.pos)
-        return self._tagged(decision, record, sentence_span(decision.occurrence))
+        if record.file:  # it came marked; any other record was made of its sentence
+            return self._tagged(decision, record, sentence_span(decision.occurrence))
+        origin = decision.start - record.start
+        in_stretch = Record(record.word, stretch.text, decision.start, decision.end, pos=record.pos)
+        return self._tagged(decision, in_stretch, (origin, origin + len(record.text)))
 
     def _tagged(self, decision: Decision, record: Record, sentence: tuple[int, int] | None = None) -> Tagged:
         file = decision.file if len(self._engine.files) > 1 else None

@@ -1,32 +1,32 @@
+import gzip
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rulewsd import Tagger
+from rulewsd.interpreter import engine
 from rulewsd.interpreter.sieve import sieve_for
-from rulewsd.text import load_analyser
+from rulewsd.rules import parse
+from rulewsd.text import Piece, load_analyser
 
-PARTS = [
-    "went",
-    "MICE",
-    "Is",
-    "don’t",
-    "can't",
-    "'s",
-    "U.S.",
-    "1,5",
-    "é",
-    "-",
-    " ",
-    "\u00ad",
-    "blorb",
-    "line",
-]
+PARTS = ["went", "MICE", "Is", "don’t", "can't", "'s", "U.S.", "1,5", "é", "-", " ", "\u00ad", "blorb"]
 ENDINGS = ["", "s", "ed", "isms", "ments", "ancies", "ized", "erves", "tions", "ships", "ums", "doms"]
+RULE = 'IF left_noun = "" OR NEAR "bank" THEN a\nOTHERWISE b\n'
+RULES = parse("".join(f'WORD "{word}"\n{RULE}' for word in ("line", "go on", "interest")))
 
 
-def test_text_with_no_form_of_a_target_is_passed_over():
-    passes = sieve_for({"go", "line"})
-    assert [passes(text) for text in ("They WENT home.", "In-line", "A good airline.")] == [True, True, False]
+def narrowed(sieve, text):
+    part = sieve.narrowed(Piece(text, 0, 0, len(text)), margin=1)
+    return part and part.text.strip()
+
+
+def test_only_the_surroundings_of_possible_targets_are_kept():
+    sieve = sieve_for({"go", "line"})
+    assert (
+        narrowed(sieve, "One day they WENT on in-line skates to town.") == "day they WENT on in-line skates"
+    )
+    assert narrowed(sieve, "A good airline.") is None
 
 
 @pytest.mark.parametrize("token", ["%", "café"])
@@ -37,6 +37,24 @@ def test_some_targets_cannot_be_sieved_for(token):
 @given(st.lists(st.sampled_from(PARTS), max_size=4), st.sampled_from(ENDINGS), st.data())
 def test_no_word_or_lemma_slips_through(parts, ending, data):
     passage = load_analyser().analyse("".join(parts) + ending)
-    token = data.draw(st.sampled_from([*passage.words, *passage.lemmas, "%"]))
-    passes = sieve_for({token})
-    assert passes is None or passes(passage.text)
+    sieve = sieve_for({data.draw(st.sampled_from([*passage.words, *passage.lemmas, "%"]))})
+    assert sieve is None or narrowed(sieve, passage.text)
+
+
+def assert_sieving_changes_nothing(text, monkeypatch):
+    sieved = Tagger(RULES).tag(text)
+    monkeypatch.setattr(engine, "sieve_for", lambda tokens: None)
+    assert sieved
+    assert sieved == Tagger(RULES).tag(text)
+
+
+def test_a_long_sentence_is_not_cut_short(monkeypatch):
+    sentences = (
+        f"It rained. {'far ' * n}lines went on{' far' * (120 - n)}. It did." for n in range(0, 120, 3)
+    )
+    assert_sieving_changes_nothing("\n\n".join(sentences), monkeypatch)
+
+
+def test_sieving_real_text_changes_nothing(data, monkeypatch):
+    with gzip.open(data / "reuters.txt.gz", "rt", encoding="utf-8") as news:
+        assert_sieving_changes_nothing(news.read(500_000), monkeypatch)

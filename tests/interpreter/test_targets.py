@@ -96,14 +96,17 @@ def test_a_part_of_speech_with_no_block_is_taken_for_the_taggers_mistake():
 
 def test_a_block_beats_the_table_unless_the_table_has_the_part_of_speech():
     rules = [table(("book", "VERB"), ("books", "NOUN")), blocks('"book" NOUN')]
-    assert [sense for _, sense in tagged(rules, "They want to book the books.")] == ["book VERB", "book NOUN"]
+    assert [sense for _, sense in tagged(rules, "They will book a room for the books.")] == [
+        "book VERB",
+        "book NOUN",
+    ]
 
 
 def test_an_all_words_file_leaves_function_words_alone():
-    nouns = [(word, "NOUN") for word in ("a", "in", "it", "will", "box", "the city")]
+    nouns = [(word, "NOUN") for word in ("a", "in", "it", "may", "box", "the city")]
     rules = table(*nouns, ("can", "VERB"), ("be", "VERB"), ("city", "NOUN"), ("put", "NOUN"))
-    found = tagged(rules, "We can put it in a box. It was his last will in the city.")
-    assert [sense for _, sense in found] == ["put NOUN", "box NOUN", "be VERB", "will NOUN", "city NOUN"]
+    found = tagged(rules, "We can put it in a box. It was in May.\n\nSee the city.")
+    assert [sense for _, sense in found] == ["put NOUN", "box NOUN", "be VERB", "may NOUN", "city NOUN"]
 
 
 def test_an_overriding_word_is_not_swallowed_by_a_longer_one_below():
