@@ -1,0 +1,206 @@
+"""Decisions set against their labels. An occurrence with no sense counts as wrong, and is never dropped."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import fmean
+from typing import NamedTuple
+
+from rulewsd.interpreter.decision import Decision
+from rulewsd.rules.model import RuleFile, Target
+
+Z = 1.959964  # standard deviations that hold 95% of a normal distribution
+UNTAGGED = "untagged"
+DECIDERS = ("rule", "cues", "default", UNTAGGED)
+
+
+def wilson(rate: float, size: float) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays honest for small samples and for rates near 1."""
+    centre = (rate * size + Z**2 / 2) / (size + Z**2)
+    half = Z * sqrt(rate * (1 - rate) * size + Z**2 / 4) / (size + Z**2)
+    return max(0.0, centre - half), min(1.0, centre + half)
+
+
+class Share(NamedTuple):
+    """So many right, of so many."""
+
+    right: int
+    total: int
+
+    @classmethod
+    def of(cls, hits: Iterable[bool]) -> "Share":
+        listed = list(hits)
+        return cls(sum(listed), len(listed))
+
+    @property
+    def wrong(self) -> int:
+        return self.total - self.right
+
+    @property
+    def rate(self) -> float:
+        """0 where there is nothing to count."""
+        return self.right / self.total if self.total else 0.0
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.rate, self.total)
+
+
+class Outcome(NamedTuple):
+    """A decision on a labelled record. It is right if it gave any of the record's senses."""
+
+    decision: Decision
+    right: bool
+
+    @property
+    def gold(self) -> str:
+        """The sense that it counts under: of several right ones, that which was chosen, or else the first."""
+        sense = self.decision.sense
+        return sense if self.right and sense else self.decision.record.senses[0]
+
+
+@dataclass(frozen=True)
+class SenseScore:
+    sense: str
+    precision: Share  # of the times it was chosen
+    recall: Share  # of the times it was meant
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.recall.right / (self.precision.total + self.recall.total)
+
+
+class Confusion(NamedTuple):
+    gold: str
+    chosen: str | None
+    times: int
+
+
+@dataclass(frozen=True)
+class WordScore:
+    """`commonest` is the sense that the baseline always gives; None for a word that no file knows."""
+
+    target: Target
+    outcomes: tuple[Outcome, ...]
+    accuracy: Share
+    baseline: Share
+    commonest: str | None
+    baseline_from_data: bool  # no learned block names a commonest sense, so the scored labels gave it
+
+    @property
+    def senses(self) -> list[SenseScore]:
+        """The commonest first, and of equally common ones the first by name."""
+        meant = Counter(one.gold for one in self.outcomes)
+        right = Counter(one.gold for one in self.outcomes if one.right)
+        chosen = Counter(sense for one in self.outcomes if (sense := one.decision.sense) is not None)
+        return [
+            SenseScore(sense, Share(right[sense], chosen[sense]), Share(right[sense], meant[sense]))
+            for sense in sorted({*meant, *chosen}, key=lambda sense: (-meant[sense], sense))
+        ]
+
+    @property
+    def confusions(self) -> list[Confusion]:
+        """The mistakes, the commonest first."""
+        pairs = Counter((one.gold, one.decision.sense) for one in self.outcomes if not one.right)
+        found = (Confusion(*pair, times) for pair, times in pairs.items())
+        return sorted(found, key=lambda one: (-one.times, one.gold, one.chosen or ""))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Words in alphabetical order, and the totals over them."""
+
+    words: tuple[WordScore, ...]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [one for word in self.words for one in word.outcomes]
+
+    @property
+    def accuracy(self) -> Share:
+        return total(word.accuracy for word in self.words)
+
+    @property
+    def baseline(self) -> Share:
+        return total(word.baseline for word in self.words)
+
+    @property
+    def baseline_from_data(self) -> bool:
+        return any(word.baseline_from_data for word in self.words)
+
+    @property
+    def decided_by(self) -> dict[str, Share]:
+        return decided_by(self.outcomes)
+
+
+def outcomes_of(decisions: Iterable[Decision]) -> list[Outcome]:
+    """The decisions on labelled records."""
+    return [Outcome(one, one.sense in one.record.senses) for one in decisions if one.record.senses]
+
+
+def target_of(decision: Decision) -> Target:
+    """The block that was asked, or else the word that the record names."""
+    return decision.block.target if decision.block else Target(decision.word, decision.record.pos)
+
+
+def score(decisions: Iterable[Decision], files: Sequence[RuleFile] = ()) -> Scores:
+    """Give the layered `files` so that a word written by hand gets its baseline from a learned one below."""
+    by_target = defaultdict(list)
+    for one in outcomes_of(decisions):
+        by_target[target_of(one.decision)].append(one)
+    order = sorted(by_target, key=lambda target: (target.word.lower(), target.word, target.pos or ""))
+    return Scores(tuple(_score_word(target, by_target[target], files) for target in order))
+
+
+def _score_word(target: Target, outcomes: Sequence[Outcome], files: Sequence[RuleFile]) -> WordScore:
+    decisions = [one.decision for one in outcomes]
+    # In a cross-validation each fold has a block, and so a commonest sense, of its own.
+    guesses = [_commonest_in_training(one, target, files) for one in decisions]
+    from_data = not any(guesses) and any(one.block for one in decisions)
+    if from_data:
+        counts = Counter(sense for one in decisions for sense in one.record.senses)
+        guesses = [max(sorted(counts), key=counts.__getitem__)] * len(decisions)
+    baseline = Share.of(guess in one.record.senses for guess, one in zip(guesses, decisions, strict=True))
+    accuracy = Share.of(one.right for one in outcomes)
+    commonest = Counter(guesses).most_common(1)[0][0]
+    return WordScore(target, tuple(outcomes), accuracy, baseline, commonest, from_data)
+
+
+def _commonest_in_training(decision: Decision, target: Target, files: Sequence[RuleFile]) -> str | None:
+    """`learn` declares the commonest sense first."""
+    block = decision.block
+    if block is None:
+        return decision.verdict.sense if decision.verdict else None
+    if not block.learned:
+        block = next((b for file in files if (b := file.blocks.get(target)) and b.learned), None)
+    if block is None:
+        return next((file.first_senses[target] for file in files if target in file.first_senses), None)
+    return block.senses[0].name if block.senses else block.otherwise and block.otherwise.sense
+
+
+def decided_by(outcomes: Iterable[Outcome]) -> dict[str, Share]:
+    """How many each of `DECIDERS` took, and how many of those were right."""
+    counts = Counter((one.decision.decided_by or UNTAGGED, one.right) for one in outcomes)
+    return {by: Share(counts[by, True], counts[by, True] + counts[by, False]) for by in DECIDERS}
+
+
+def total(shares: Iterable[Share]) -> Share:
+    listed = list(shares)
+    return Share(sum(one.right for one in listed), sum(one.total for one in listed))
+
+
+class Mean(NamedTuple):
+    rate: float
+    interval: tuple[float, float]
+
+
+def mean(shares: Sequence[Share]) -> Mean:
+    """The mean of the words' rates, with a 95% interval for these same words on more text.
+
+    It is Wilson's interval at the sample size that would give the mean's weights the same variance (Kish's
+    effective size), so it holds where words have a single example, and for one word it is that word's own.
+    """
+    rate = fmean(one.rate for one in shares)
+    size = len(shares) ** 2 / sum(1 / one.total for one in shares)
+    return Mean(rate, wilson(rate, size))
