@@ -8,7 +8,7 @@
 """
 
 from rulewsd.c45.exact import exact_rules
-from rulewsd.c45.grow import grow
+from rulewsd.c45.grow import grow, regrow
 from rulewsd.c45.pool import candidate_rules
 from rulewsd.c45.predict import predict, probabilities
 from rulewsd.c45.prune import prune
@@ -49,5 +49,6 @@ __all__ = [
     "probabilities",
     "prune",
     "recount",
+    "regrow",
     "simplify",
 ]

@@ -7,12 +7,16 @@ caught, so the last branch of a two-way test needs no condition, and chains of "
 from collections import defaultdict
 from dataclasses import replace
 
-from rulewsd.c45.rules import Condition, OneOf, Rule, condition_of, conjoin, summed, united
+from rulewsd.c45.rules import Condition, OneOf, Rule, condition_of, conjoin, members, summed, united
+from rulewsd.c45.settings import READABLE_SET
 from rulewsd.c45.tree import NO, YES, AnyFlag, Node, Nominal, Threshold, Tree
 
 
-def exact_rules(tree: Tree) -> list[Rule]:
-    """First-match rules, the last without conditions, that agree with the tree where no value is missing."""
+def exact_rules(tree: Tree, *, max_set: int | None = READABLE_SET) -> list[Rule]:
+    """First-match rules, the last without conditions, that agree with the tree where no value is missing.
+
+    Neighbouring rules are joined into one only while its sets stay within `max_set`.
+    """
     lists: dict[int, list[Rule]] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
@@ -23,7 +27,7 @@ def exact_rules(tree: Tree) -> list[Rule]:
             lists[index] = _many_way(node, node.test.column, below)
         else:
             lists[index] = _two_way(node.test, below)
-    return _unite_neighbours(lists[0])
+    return _unite_neighbours(lists[0], max_set)
 
 
 def _under(condition: Condition, rule: Rule) -> Rule:
@@ -69,7 +73,7 @@ def _many_way(node: Node, column: int, below: dict[int, list[Rule]]) -> list[Rul
     return [*merged, Rule((), label, summed(defaults) or (0.0,) * len(node.counts))]
 
 
-def _unite_neighbours(rules: list[Rule]) -> list[Rule]:
+def _unite_neighbours(rules: list[Rule], max_set: int | None) -> list[Rule]:
     """Within a run of rules for one class order does not matter, so those that differ in one set are one."""
     done: list[Rule] = []
     run = 0
@@ -77,7 +81,8 @@ def _unite_neighbours(rules: list[Rule]) -> list[Rule]:
         if done and done[-1].label != rule.label:
             run = len(done)
         for index in range(run, len(done)):
-            if both := united(done[index], rule):
+            both = united(done[index], rule)
+            if both and (max_set is None or all(len(members(c)) <= max_set for c in both.conditions)):
                 done[index] = both
                 break
         else:

@@ -13,10 +13,12 @@ from rulewsd.c45.tree import TOLERANCE, AnyFlag
 class FlagCounts:
     """The weight of each pair of a flag and a class that occurs at a node, in order of flag, then class.
 
-    A flag too rare or too common to test is dropped, as it is no better further down.
+    A flag lighter than `least` is dropped, as it is no heavier further down.
     """
 
     flags: Flags
+    sample: Sample
+    least: float
     keys: Indices  # of the pairs: column * classes + label
     weights: Floats
     labels: Indices
@@ -25,29 +27,26 @@ class FlagCounts:
     totals: Floats  # the weight of each column
 
     @classmethod
-    def of(cls, flags: Flags, sample: Sample, min_cases: float) -> "FlagCounts":
+    def of(cls, flags: Flags, sample: Sample, least: float) -> "FlagCounts":
         keys, weights = _cells(flags, sample)
         pairs, pair = np.unique(keys, return_inverse=True)
-        return cls._testable(flags, pairs, tally(pair, weights), sample, min_cases)
+        return cls._without_rare(flags, sample, least, pairs, tally(pair, weights))
 
     @classmethod
-    def _testable(
-        cls, flags: Flags, keys: Indices, weights: Floats, sample: Sample, min_cases: float
+    def _without_rare(
+        cls, flags: Flags, sample: Sample, least: float, keys: Indices, weights: Floats
     ) -> "FlagCounts":
         columns = keys // sample.classes
-        first = run_starts(columns)
-        owners = first.cumsum() - 1
+        owners = run_starts(columns).cumsum() - 1
         totals = tally(owners, weights)
-        useful = np.minimum(totals, sample.total - totals) >= min_cases - TOLERANCE
-        kept = (useful[owners] & (weights > TOLERANCE)).nonzero()[0]
+        kept = ((totals >= least - TOLERANCE)[owners] & (weights > TOLERANCE)).nonzero()[0]
         keys, columns, owners = keys[kept], columns[kept], owners[kept]
         first = run_starts(columns)
         labels, starts = keys - columns * sample.classes, first.nonzero()[0]
-        return cls(
-            flags, keys, weights[kept], labels, first.cumsum() - 1, columns[starts], totals[owners[starts]]
-        )
+        by_pair = (keys, weights[kept], labels, first.cumsum() - 1)
+        return cls(flags, sample, least, *by_pair, columns[starts], totals[owners[starts]])
 
-    def divide(self, parts: list[Sample], wanted: list[bool], min_cases: float) -> list["FlagCounts | None"]:
+    def divide(self, parts: list[Sample], wanted: list[bool]) -> list["FlagCounts | None"]:
         """The counts of the wanted parts of this node. The largest is what is left after the others."""
         divided: list[FlagCounts | None] = [None] * len(parts)
         largest = max(range(len(parts)), key=lambda i: len(parts[i].rows))
@@ -57,9 +56,9 @@ class FlagCounts:
                 places, weights = self._find(part)
                 rest[places] -= weights
                 if wanted[i]:
-                    divided[i] = self._testable(self.flags, self.keys[places], weights, part, min_cases)
+                    divided[i] = self._without_rare(self.flags, part, self.least, self.keys[places], weights)
         if wanted[largest]:
-            divided[largest] = self._testable(self.flags, self.keys, rest, parts[largest], min_cases)
+            divided[largest] = self._without_rare(self.flags, parts[largest], self.least, self.keys, rest)
         return divided
 
     def _find(self, part: Sample) -> tuple[Indices, Floats]:
@@ -79,16 +78,19 @@ def _cells(flags: Flags, sample: Sample) -> tuple[Indices, Floats]:
     return keys, sample.weights.repeat(lengths)
 
 
-def flag_offers(sample: Sample, counts: FlagCounts) -> Offers:
-    """A test for each flag. A class that lacks the flag adds nothing to the sum, so only pairs are read."""
-    total, columns = sample.total, counts.columns
+def flag_offers(counts: FlagCounts, min_cases: float, cost: float) -> Offers:
+    """A test for each flag that gains at least `cost` bits in all, which are taken off its gain."""
+    sample, total = counts.sample, counts.sample.total
+    # A class that lacks the flag adds nothing to the sum, so only pairs are read.
     rest = sample.counts[counts.labels] - counts.weights
     lost = xlogx(sample.counts)[counts.labels] - xlogx(counts.weights) - xlogx(rest)
     splits = xlogx(total) - xlogx(counts.totals) - xlogx(total - counts.totals)
-    gains = splits - tally(counts.owners, lost, len(columns))
+    gains = splits - tally(counts.owners, lost, len(splits)) - cost
+    valid = (np.minimum(counts.totals, total - counts.totals) >= min_cases - TOLERANCE) & (gains > -TOLERANCE)
+    columns = counts.columns[valid]
     return Offers(
         columns,
-        gains / total,
-        splits / total,
+        gains[valid] / total,
+        splits[valid] / total,
         lambda i: AnyFlag(int(counts.flags.groups[columns[i]]), (int(columns[i]),)),
     )

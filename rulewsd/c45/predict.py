@@ -29,8 +29,12 @@ def probabilities(tree: Tree, table: Table, rows: Indices | None = None) -> Floa
     return shares
 
 
-def predict(tree: Tree, table: Table, rows: Indices | None = None) -> Indices:
-    """The likeliest class of each row; of equal ones, the first."""
-    shares = probabilities(tree, table, rows)
+def likeliest(shares: Floats) -> Indices:
+    """The class with the largest share in each row; of equal ones, the first."""
     labels: Indices = (shares >= shares.max(1, keepdims=True) - TOLERANCE).argmax(1)
     return labels
+
+
+def predict(tree: Tree, table: Table, rows: Indices | None = None) -> Indices:
+    """The class of each row."""
+    return likeliest(probabilities(tree, table, rows))

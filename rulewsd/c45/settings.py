@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+READABLE_SET = 30  # the most members that a reader takes in at once
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -21,4 +23,4 @@ class Settings:
 
 
 REFERENCE = Settings()
-TEXT = Settings(average_many_valued=True, max_set=30)
+TEXT = Settings(average_many_valued=True, max_set=READABLE_SET)

@@ -1,4 +1,4 @@
-"""A shorter list of rules: conditions, set members and rules stay only if they save more than they cost."""
+"""A shorter list of rules: conditions and rules stay only if they save more than they cost."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,6 @@ from rulewsd.c45.tree import TOLERANCE, first_best
 # What each part of a list must save, in training cases.
 RULE_COST = 1.0
 CONDITION_COST = 0.5
-MEMBER_COST = 0.5
 
 
 def simplify(rules: Sequence[Rule], sample: Sample, *, max_rules: int | None = None) -> list[Rule]:
@@ -29,7 +28,7 @@ def simplify(rules: Sequence[Rule], sample: Sample, *, max_rules: int | None = N
 
 
 def _cost(conditions: Sequence[Condition]) -> float:
-    return sum(CONDITION_COST + MEMBER_COST * len(members(condition)[1:]) for condition in conditions)
+    return CONDITION_COST * len(conditions)
 
 
 class _Draft:
@@ -94,7 +93,7 @@ class _Draft:
             self.rules[-1] = replace(self.rules[-1], label=label)
 
     def _trim(self, index: int) -> None:
-        """Drop the members, and then the conditions, that cost more than they save in this place."""
+        """Drop useless members, and then the conditions that cost more than they save in this place."""
         rule = self.rules[index]
         stakes = self._saved(rule.label, np.where(self.first == index, self.second, self.first))
         stakes[self.first < index] = 0
@@ -106,7 +105,7 @@ class _Draft:
                 holds[at] = self._holds(conditions[at])
         while len(conditions) > 1:
             blocked_only_by = ~holds & ((~holds).sum(0) == 1)
-            gains = blocked_only_by @ stakes + [_cost([condition]) for condition in conditions]
+            gains = blocked_only_by @ stakes + CONDITION_COST
             if gains.max() < -TOLERANCE:
                 break
             at = first_best(gains)
@@ -120,14 +119,21 @@ class _Draft:
             self._rank(changed)
 
     def _trim_set(self, condition: Condition, stakes: Floats) -> Condition:
-        """Of equally useless members the last goes first."""
-        kept, cases = list(members(condition))[::-1], stakes.nonzero()[0]
-        holds = np.array([self._holds(with_members(condition, [member]))[cases] for member in kept])
+        """Drop the members that only echo another, and those that do harm; of equal ones, the last.
+
+        One that merely saves no training case stays: new cases will have it without the others.
+        """
+        kept = np.array(members(condition))[::-1]
+        holds = np.array([self._holds(with_members(condition, [member])) for member in kept.tolist()])
+        cells = holds[:, holds.any(0)].astype(float)
+        within = cells @ cells.T == cells.sum(1, keepdims=True)
+        echoes = (within & ~np.tril(within.T)).any(1)
+        cases = stakes.nonzero()[0]
+        kept, holds = kept[~echoes], holds[~echoes][:, cases]
         while len(kept) > 1:
-            worth = holds @ (stakes[cases] * (holds.sum(0) == 1)) - MEMBER_COST
-            if worth.min() > TOLERANCE:
+            worth = holds @ (stakes[cases] * (holds.sum(0) == 1))
+            if worth.min() > -TOLERANCE:
                 break
             at = first_best(-worth)
-            del kept[at]
-            holds = np.delete(holds, at, axis=0)
-        return with_members(condition, kept)
+            kept, holds = np.delete(kept, at), np.delete(holds, at, axis=0)
+        return with_members(condition, kept.tolist())

@@ -119,7 +119,7 @@ class Sample:
         if not labels.shape == weights.shape == (table.size,):
             raise ValueError(f"each of the table's {table.size} rows needs one label and one weight")
         if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-            raise ValueError("weights must be finite and at least 0, and one must be above 0")
+            raise ValueError("weights must be finite and at least 0, and not all zero")
         rows = weights.nonzero()[0]
         return cls(table, classes or int(labels.max()) + 1, rows, labels[rows], weights[rows])
 

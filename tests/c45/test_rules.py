@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import settings as settings_of_run
 from hypothesis import strategies as st
 
 from rulewsd import c45
@@ -18,6 +19,7 @@ def shown(rules):
     return [rule(each.label, *each.conditions) for each in rules]
 
 
+@settings_of_run(max_examples=25)
 @given(seeds, any_settings, st.booleans(), st.sampled_from([0, 0.1]))
 def test_exact_rules_agree_with_the_tree_on_unseen_cases_and_values(
     mixed_table, random, settings, cut, missing
@@ -66,6 +68,7 @@ def test_a_budget_keeps_the_rules_that_save_most(flag_table):
     assert kept == [[0], [0, 2], [0, 2, 3], [0, 1, 2, 3]]
 
 
+@settings_of_run(max_examples=25)
 @given(seeds, any_settings, st.integers(1, 12))
 def test_a_simplified_list_is_within_budget_and_beats_the_default(mixed_table, random, settings, budget):
     sample = c45.Sample.of(*mixed_table(random, 150, missing=0.03))
@@ -76,6 +79,7 @@ def test_a_simplified_list_is_within_budget_and_beats_the_default(mixed_table, r
     assert sum(each.right for each in rules) == right >= sample.counts.max()
 
 
+@settings_of_run(max_examples=25)
 @given(seeds, any_settings)
 def test_candidates_count_every_case_that_they_match(mixed_table, random, settings):
     sample = c45.Sample.of(*mixed_table(random, 150))

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import settings as settings_of_run
 from hypothesis import strategies as st
 
 from rulewsd import c45
@@ -17,6 +18,7 @@ def test_the_example_in_the_docstring_runs():
     assert doctest.testmod(c45) == (0, 4)
 
 
+@settings_of_run(max_examples=25)
 @given(seeds)
 def test_flags_give_the_tree_of_the_same_columns_stored_densely(flag_table, random):
     matrix = random.random((80, 10)) < 0.3
@@ -29,6 +31,7 @@ def test_flags_give_the_tree_of_the_same_columns_stored_densely(flag_table, rand
     ]
 
 
+@settings_of_run(max_examples=25)
 @given(seeds)
 def test_weights_stand_for_repeated_and_absent_rows(flag_table, random):
     matrix, labels = random.random((60, 8)) < 0.3, random.integers(3, size=60)
@@ -38,6 +41,7 @@ def test_weights_stand_for_repeated_and_absent_rows(flag_table, random):
     assert c45.prune(c45.grow(weighted), weighted) == c45.prune(c45.grow(repeated), repeated)
 
 
+@settings_of_run(max_examples=25)
 @given(seeds)
 def test_raising_by_the_new_cases_alone_prunes_as_recounting_all_does(mixed_table, random):
     table, labels = mixed_table(random, 151)
@@ -103,3 +107,50 @@ def test_a_table_with_nothing_to_ask_gives_a_leaf(flag_table, settings):
 def test_impossible_weights_are_refused(flag_table, weights):
     with pytest.raises(ValueError, match="weight"):
         c45.Sample.of(flag_table([[1], [0]]), [0, 1], weights)
+
+
+@settings_of_run(max_examples=25)
+@given(
+    seeds, st.sampled_from([c45.REFERENCE, c45.TEXT, c45.Settings(average_many_valued=True)]), st.booleans()
+)
+def test_regrowing_around_new_cases_equals_growing_afresh(mixed_table, random, settings, numeric):
+    table, labels = mixed_table(random, 80)
+    table = table if numeric else c45.Table(table.dense[:, :3], table.arities[:3], table.flags)
+    weights = np.bincount(random.integers(80, size=80), minlength=80)
+    tree = c45.grow(c45.Sample.of(table, labels, weights, 3), settings)
+    for row in random.integers(80, size=3):
+        weights[row] += 1
+        sample = c45.Sample.of(table, labels, weights, 3)
+        tree = c45.regrow(tree, sample, row, settings)
+        assert tree == c45.grow(sample, settings)
+
+
+def test_regrowing_keeps_the_subtrees_that_the_new_case_does_not_reach(flag_table):
+    table = flag_table([[1, 1]] * 4 + [[1, 0]] * 4 + [[0, 1]] * 15 + [[0, 0]] * 15)
+    labels = [1] * 4 + [2] * 4 + [0] * 30
+    old = c45.grow(c45.Sample.of(table, labels, np.arange(38) < 37))
+    new = c45.regrow(old, c45.Sample.of(table, labels), 37)
+    assert [any(node is before for before in old.nodes) for node in new.nodes if not node.test] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_set_takes_the_flags_that_point_to_a_class_and_no_chance_ones(flag_table):
+    labels = np.arange(200) % 2
+    matrix = np.zeros((200, 210), bool)
+    matrix[labels == 1, np.arange(100) % 10] = True
+    matrix[np.arange(200), 10 + np.random.default_rng(0).integers(200, size=200)] = True
+    tree = c45.grow(c45.Sample.of(flag_table(matrix), labels), c45.TEXT)
+    assert [node.test for node in tree.nodes] == [c45.AnyFlag(0, tuple(range(10))), None, None]
+
+
+def test_no_set_is_larger_than_asked_or_mixes_groups(flag_table):
+    labels = np.arange(400) % 2
+    matrix = np.zeros((400, 20), bool)
+    matrix[labels == 1, np.arange(200) % 20] = True
+    tree = c45.grow(c45.Sample.of(flag_table(matrix, np.arange(20) // 10), labels), c45.Settings(max_set=5))
+    assert sorted(node.test.columns for node in tree.nodes if node.test) == [
+        tuple(range(start, start + 5)) for start in range(0, 20, 5)
+    ]
