@@ -45,7 +45,6 @@ class Lexicon:
     """An all-words file has 177,000 spellings, so each is only filed by its first token until needed."""
 
     def __init__(self, files: Sequence[RuleFile]) -> None:
-        self._files = files
         self._spellings: dict[str, list[tuple[str, Target, int, Way | None]]] = defaultdict(list)
         for layer, file in enumerate(files):
             for target, forms in file.forms():
@@ -54,7 +53,9 @@ class Lexicon:
                     way = Way.LISTED_ITSELF if form == target.word else Way.LISTED
                     self._spellings[_first_token(form)].append((form, target, layer, way))
             for target in file.first_senses:
-                self._spellings[_first_token(target.word)].append((target.word, target, layer, None))
+                word = target.word  # most are their own first token, and a call for each would be felt
+                first = word if word.isalpha() and word.islower() and word.isascii() else _first_token(word)
+                self._spellings[first].append((word, target, layer, None))
         self._root = lru_cache(REMEMBERED_WORDS)(self._grow)
 
     def first_tokens(self) -> frozenset[str]:

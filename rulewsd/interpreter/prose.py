@@ -7,6 +7,7 @@ from rulewsd.interpreter.decider import Lists, values_of
 from rulewsd.rules.model import And, Condition, Figure, Match, Not
 
 PLACES = {0: "it", +1: "the next word", -1: "the previous word"}
+ORDINALS = {2: "second word", 3: "third word", 4: "fourth word", 5: "fifth word"}
 PARTS_OF_SPEECH = {
     "NOUN": "a noun",
     "PROPN": "a proper noun",
@@ -147,7 +148,8 @@ def _absence(feature: Feature, negated: bool) -> str:
 def _subject(feature: Feature) -> str:
     match feature:
         case Slot(offset=offset):
-            return PLACES.get(offset, f"the word {abs(offset)} {'before' if offset < 0 else 'after'} it")
+            word = ORDINALS.get(abs(offset), f"word {abs(offset)} places")
+            return PLACES.get(offset, f"the {word} {'before' if offset < 0 else 'after'} it")
         case Nearest(side=side, kind=kind):
             return f"the nearest {kind} to its {side}"
     return f"its {RELATIVES.get(feature.name, feature.name)}"

@@ -86,7 +86,8 @@ def figure_of(statement: Rule | Otherwise, standing: Standing, figure: Figure | 
 
 def _otherwise(block: Block, otherwise: Otherwise, standing: Standing) -> Entry:
     if otherwise.cues:
-        clause = f"the cues decide: the sense with the most points wins. The default is {otherwise.sense}."
+        clause = "the cues decide: each word found scores, and the sense with the most points wins. "
+        clause += f"The default is {otherwise.sense}."
     else:
         clause = f"it falls back on the default, {otherwise.sense}."
     clause = f"Otherwise {clause}" if block.rules else clause[0].upper() + clause[1:]

@@ -15,7 +15,7 @@ def rules_with(condition):
     [
         ('word[-1] = "river"', "the previous word is “river”"),
         ('word[0] = "banks"', "it is written “banks”"),
-        ('NOT lemma[+2] = "be"', "the word 2 after it is not a form of “be”"),
+        ('NOT lemma[+2] = "be"', "the second word after it is not a form of “be”"),
         ('pos[+1] IN {"ADJ", "NOUN"}', "the next word is an adjective or a noun"),
         ('shape[0] = "upper"', "it is in capitals"),
         ('ending[-1] = "ing"', "the previous word ends in “-ing”"),
