@@ -1,25 +1,32 @@
 """A tree's paths as rules that stand alone, for a caller to select from."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from rulewsd.c45.prune import added_errors
-from rulewsd.c45.rules import Condition, Has, Rule, condition_of, conjoin
+from rulewsd.c45.rules import Condition, Has, Rule, condition_of, conjoin, members, with_members
 from rulewsd.c45.settings import REFERENCE, Settings
 from rulewsd.c45.table import Sample
 from rulewsd.c45.tree import TOLERANCE, Tree
 
+PURITIES = (0.9, 0.95, 0.98)  # that each member of a narrowed set has by itself
+
 
 def candidate_rules(tree: Tree, sample: Sample, settings: Settings = REFERENCE) -> list[Rule]:
-    """The simplified path to each node, lowest pessimistic error first. Counts are of all cases matched."""
+    """The simplified path to each node, lowest pessimistic error first. Counts are of all cases matched.
+
+    A set deep in a tree relies on earlier tests, so each path also comes with only its purer members.
+    """
     found: dict[tuple[frozenset[Condition], int], Rule] = {}
     paths: dict[int, tuple[Condition, ...]] = {0: ()}
     for index, node in enumerate(tree.nodes):
         path = paths.pop(index)
         if path:
             rule = _generalise(Rule(path, node.label, ()), sample, settings.confidence)
-            found.setdefault((frozenset(rule.conditions), rule.label), rule)
+            for variant in (rule, *_purer(rule, sample)):
+                found.setdefault((frozenset(variant.conditions), variant.label), variant)
         for branch, child in node.edges():
             assert node.test
             condition = condition_of(node.test, branch)
@@ -52,3 +59,20 @@ def _generalise(rule: Rule, sample: Sample, confidence: float) -> Rule:
     return replace(
         rule, conditions=tuple(conditions), counts=tuple(sample.count(failed.sum(0) == 0).tolist())
     )
+
+
+def _purer(rule: Rule, sample: Sample) -> Iterator[Rule]:
+    """The rule with its largest set narrowed. A member is charged one more case of the usual mix."""
+    at = max(range(len(rule.conditions)), key=lambda i: len(members(rule.conditions[i])))
+    before, largest, after = rule.conditions[:at], rule.conditions[at], rule.conditions[at + 1 :]
+    listed = np.array(members(largest))
+    if len(listed) < 2:
+        return
+    holds = np.array([with_members(largest, [m]).holds(sample.table)[sample.rows] for m in listed.tolist()])
+    holds &= replace(rule, conditions=before + after).holds(sample.table)[sample.rows]
+    right = holds @ (sample.weights * (sample.labels == rule.label))
+    purity = (right + sample.counts[rule.label] / sample.total) / (holds @ sample.weights + 1)
+    for bar in PURITIES:
+        if (pure := purity >= bar).any():
+            conditions = (*before, with_members(largest, listed[pure].tolist()), *after)
+            yield Rule(conditions, rule.label, tuple(sample.count(holds[pure].sum(0) > 0).tolist()))

@@ -15,7 +15,7 @@ from rulewsd.c45.table import Floats, Indices, Mask, run_starts, tally
 from rulewsd.c45.tree import TOLERANCE, AnyFlag
 
 PRIOR_CASES = 1.0  # a flag's purity is smoothed as if by this many more cases, in the usual proportions
-MEMBER_BITS = 4.0  # the evidence that a member needs against being chance
+MEMBER_BITS = 5.0  # the evidence that a member needs against being chance
 MEMBER_CASES = 2.0  # the weight that a member needs in its class
 ELSEWHERE = 0.7  # what a training case counts for if it has gone down another branch
 BARS = np.array([0.98, 0.96, 0.93, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5])  # of purity: each gives a set to try
