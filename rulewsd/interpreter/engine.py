@@ -24,6 +24,9 @@ LONGEST_SENTENCE = 200  # tokens on each side of a target, so that text with no 
 class Engine:
     def __init__(self, files: Sequence[RuleFile], min_precision: float | None = None) -> None:
         self.files = tuple(files)
+        if not any(file.blocks or file.first_senses for file in self.files):
+            names = ", ".join(file.path for file in self.files)
+            raise error("there are no rules", 'start a block with a line such as WORD "bank"', file=names)
         self.analyser = _shared_analyser(self.files)
         self.reach = max(file.header.reach for file in self.files)
         self.finder = Finder(self.files, self.analyser)
@@ -173,8 +176,6 @@ def _sentence_record(occurrence: Occurrence, word: str, pos: str | None) -> tupl
 
 def _shared_analyser(files: Sequence[RuleFile]) -> Analyser:
     """Layers see the same tokens, so they must have been written for the same analyser."""
-    if not files:
-        raise error("there is no rule file to tag by", "name at least one")
     first, *others = analysers = [load_analyser(file.header.language, file.header.model) for file in files]
     for file, analyser in zip(files[1:], others, strict=True):
         if analyser is not first:

@@ -17,6 +17,7 @@ class Layer:
     def __init__(self, file: RuleFile) -> None:
         self.file = file
         self._deciders: dict[Target, Decider] = {}
+        self._first_senses: dict[Target, Verdict] = {}
         self._standings: dict[Target, Standing] = {}
 
     def decider(self, target: Target) -> Decider:
@@ -27,8 +28,10 @@ class Layer:
     def ask(self, claim: Claim, occurrence: Occurrence) -> tuple[Block | None, Verdict | None]:
         """The claim's block, if it has one, and what the file says of the occurrence."""
         if claim.in_table:
-            sense = self.file.first_senses[claim.target]
-            return None, Verdict(sense, "default", Otherwise(sense))
+            if claim.target not in self._first_senses:
+                sense = self.file.first_senses[claim.target]
+                self._first_senses[claim.target] = Verdict(sense, "default", Otherwise(sense))
+            return None, self._first_senses[claim.target]
         decider = self.decider(claim.target)
         passage, sentence = occurrence.passage, occurrence.sentence
         if "parse" in decider.needs and passage.parse is None:

@@ -55,10 +55,7 @@ class Layout:
         yield self._paint(_outcome(decision), "heading")
         if decision.verdict and isinstance(decision.verdict.statement, Rule):
             yield from self._wrapped(f"because {account.reason}.", "  ")
-            for line in write_rule(
-                Rule(decision.verdict.statement.condition, decision.verdict.sense)
-            ).splitlines():
-                yield f"  {self._paint(line, 'plain')}"
+            yield from self._wrapped(write_rule(decision.verdict.statement), "  ")
         elif decision.verdict and decision.verdict.decided_by == "cues":
             lead = decision.verdict.lead
             outcome = f"it leads by {counted(lead, 'point')}" if lead else "it ties, and is listed first"

@@ -1,5 +1,7 @@
 """The spellings that rule files know, and which of their words could stand at a place in a text."""
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +11,12 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from rulewsd.rules.model import RuleFile, Target
+from rulewsd.rules.table import FirstSenses, read_row
 from rulewsd.text import Passage, split
 from rulewsd.text.tokens import REMEMBERED_WORDS
+
+# A row of first senses whose first token cannot be read off its start: "MS", "u.s.", "don't".
+_ODD_ROW = re.compile(r'\n(  "(?![a-z0-9][a-z0-9 _-]*+").*)')
 
 
 class Way(IntEnum):
@@ -42,24 +48,23 @@ class _Node:
 
 
 class Lexicon:
-    """An all-words file has 177,000 spellings, so each is only filed by its first token until needed."""
+    """An all-words file has 177,000 spellings, so none is cut into tokens until its first one turns up."""
 
     def __init__(self, files: Sequence[RuleFile]) -> None:
         self._spellings: dict[str, list[tuple[str, Target, int, Way | None]]] = defaultdict(list)
+        self._tables = [FirstSenses.of(file.first_senses) for file in files]
         for layer, file in enumerate(files):
             for target, forms in file.forms():
                 self._spellings[_first_token(target.word)].append((target.word, target, layer, Way.ITSELF))
                 for form in forms:
                     way = Way.LISTED_ITSELF if form == target.word else Way.LISTED
                     self._spellings[_first_token(form)].append((form, target, layer, way))
-            for target in file.first_senses:
-                word = target.word  # most are their own first token, and a call for each would be felt
-                first = word if word.isalpha() and word.islower() and word.isascii() else _first_token(word)
-                self._spellings[first].append((word, target, layer, None))
+            for target, _ in map(read_row, _ODD_ROW.findall(f"\n{self._tables[layer].text}")):
+                self._spellings[_first_token(target.word)].append((target.word, target, layer, None))
         self._root = lru_cache(REMEMBERED_WORDS)(self._grow)
 
     def first_tokens(self) -> frozenset[str]:
-        """A target starts with a token whose word or lemma is one of these."""
+        """The target of a block starts with a token whose word or lemma is one of these."""
         return frozenset(self._spellings)
 
     def spans(self, passage: Passage) -> Iterator[tuple[int, int, tuple[Claim, ...]]]:
@@ -94,11 +99,12 @@ class Lexicon:
 
     def _grow(self, word: str) -> _Node | None:
         """The trie of the spellings that start with this word."""
-        if word not in self._spellings:
+        spellings = [*self._spellings.get(word, ()), *self._in_tables(word)]
+        if not spellings:
             first, *others = [word] if word.isascii() and word.isalnum() else split(word) or [word]
-            return _walk(self._root(first), others) if others and first in self._spellings else None
+            return _walk(self._root(first), others) if others and first != word else None
         root = _Node()
-        for spelling, target, layer, way in self._spellings[word]:
+        for spelling, target, layer, way in spellings:
             cased = target.word != target.word.lower()
             claim = Claim(
                 target,
@@ -115,6 +121,15 @@ class Lexicon:
                 if claim.way is Way.ITSELF and not cased:
                     node.inflected.append(claim._replace(way=Way.LEMMA))
         return root
+
+    def _in_tables(self, word: str) -> Iterator[tuple[str, Target, int, None]]:
+        """The first senses that start with this token. The tables are sorted, so they need no index."""
+        for layer, table in enumerate(self._tables):
+            for opening in (f'  "{word}{after}' for after in '" -_' if table and word.isalnum()):
+                at = bisect_left(table.rows, opening)
+                while at < len(table.rows) and table.rows[at].startswith(opening):
+                    target, at = read_row(table.rows[at])[0], at + 1
+                    yield target.word, target, layer, None
 
 
 def _first_token(spelling: str) -> str:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from textwrap import shorten
 
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.stretch import Stretch, Tagged
@@ -81,6 +80,6 @@ class Reporter:
                 "CUES" if decision.decided_by == "cues" else "OTHERWISE" if decision.block else "first sense"
             )
         if statement not in self._rules:
-            written = write_rule(Rule(statement.condition, statement.sense))
-            self._rules[statement] = shorten(written, LONGEST_RULE, placeholder=" ...")
+            written = write_rule(statement)
+            self._rules[statement] = written[:LONGEST_RULE] + " ..." * (len(written) > LONGEST_RULE)
         return self._rules[statement]

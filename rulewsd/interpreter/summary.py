@@ -72,10 +72,7 @@ def summarise(rules: RuleFile, target: Target, most: int | None = None) -> Summa
 def senses_of(block: Block) -> tuple[tuple[str, str], ...]:
     """The declared senses with their descriptions, and then any that are only used."""
     described = {sense.name: sense.description for sense in block.senses}
-    for statement in (*block.rules, *block.cue_lists, block.otherwise):
-        if statement:
-            described.setdefault(statement.sense, "")
-    return tuple(described.items())
+    return tuple((name, described.get(name, "")) for name in block.sense_names())
 
 
 def figure_of(statement: Rule | Otherwise, standing: Standing, figure: Figure | None = None) -> str:

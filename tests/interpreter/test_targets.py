@@ -130,3 +130,9 @@ def test_a_record_is_decided_by_the_block_that_it_names(word, pos, sense):
     tagger = Tagger(blocks('"line" NOUN', '"line" VERB', '"row"'))
     (decision,) = tagger.tag_records([Record(word, "The lines form a row.", 4, 9, pos=pos)])
     assert (decision.sense, decision.start, decision.end) == (sense, 4, 9)
+
+
+@pytest.mark.parametrize("word", ["u.s.", "x-ray", "don't", "mRNA", "café", "ice cream", "ice_cream", "10"])
+def test_the_table_is_searched_for_any_spelling(word):
+    rules, form = table((word, None), ("ice", None), ("x", None)), word.replace("_", " ")
+    assert tagged(rules, f"Seen ({form}) today.") == [(form, f"{word} None")]
