@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulewsd.c45.flags import FlagCounts
 from rulewsd.c45.prune import added_errors
 from rulewsd.c45.rules import Condition, Has, Rule, condition_of, conjoin, members, with_members
+from rulewsd.c45.sets import pure_sets
 from rulewsd.c45.settings import REFERENCE, Settings
 from rulewsd.c45.table import Sample
-from rulewsd.c45.tree import TOLERANCE, Tree
+from rulewsd.c45.tree import TOLERANCE, YES, Tree
 
+LONGEST_DENIAL = 3  # conditions of a path that says what a case lacks
 PURITIES = (0.9, 0.95, 0.98)  # that each member of a narrowed set has by itself
 
 
@@ -20,21 +23,39 @@ def candidate_rules(tree: Tree, sample: Sample, settings: Settings = REFERENCE) 
     A set deep in a tree relies on earlier tests, so each path also comes with only its purer members.
     """
     found: dict[tuple[frozenset[Condition], int], Rule] = {}
-    paths: dict[int, tuple[Condition, ...]] = {0: ()}
-    for index, node in enumerate(tree.nodes):
-        path = paths.pop(index)
-        if path:
-            rule = _generalise(Rule(path, node.label, ()), sample, settings.confidence)
-            for variant in (rule, *_purer(rule, sample)):
-                found.setdefault((frozenset(variant.conditions), variant.label), variant)
-        for branch, child in node.edges():
-            assert node.test
-            condition = condition_of(node.test, branch)
-            denial = isinstance(condition, Has) and condition.negated
-            paths[child] = path if denial else conjoin((*path, condition))
+    paths = [_generalise(path, sample, settings.confidence) for path in _paths(tree)]
+    narrowed = [variant for path in paths for variant in _purer(path, sample)]
+    for rule in (*paths, *narrowed, *_other_roots(sample, settings)):
+        found.setdefault((frozenset(rule.conditions), rule.label), rule)
     return sorted(
         found.values(), key=lambda rule: _pessimistic(rule.covered, rule.right, settings.confidence)
     )
+
+
+def _paths(tree: Tree) -> Iterator[Rule]:
+    """The path to each node without the flags that it denies, and with them too while it is short."""
+    paths: dict[int, tuple[Condition, ...]] = {0: ()}
+    for index, node in enumerate(tree.nodes):
+        path = paths.pop(index)
+        asserted = tuple(c for c in path if not (isinstance(c, Has) and c.negated))
+        if asserted:
+            yield Rule(asserted, node.label, ())
+        if len(asserted) < len(path) <= LONGEST_DENIAL:
+            yield Rule(path, node.label, ())
+        for branch, child in node.edges():
+            assert node.test
+            paths[child] = conjoin((*path, condition_of(node.test, branch)))
+
+
+def _other_roots(sample: Sample, settings: Settings) -> Iterator[Rule]:
+    """The pure sets that were tried at the root. A tree never asks for the class that it leaves for last."""
+    if settings.max_set > 1 and sample.table.flags and np.count_nonzero(sample.counts) > 1:
+        root = FlagCounts.of(sample.table.flags, sample, settings.min_cases)
+        for test, label in pure_sets(root, settings.max_set, min(PURITIES)):
+            condition = condition_of(test, YES)
+            yield Rule(
+                (condition,), label, tuple(sample.count(condition.holds(sample.table)[sample.rows]).tolist())
+            )
 
 
 def _pessimistic(covered: float, right: float, confidence: float) -> float:
