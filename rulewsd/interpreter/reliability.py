@@ -1,21 +1,34 @@
 """How far a verdict can be trusted, going by the figures in the rule file."""
 
 from rulewsd.interpreter.decider import Verdict
-from rulewsd.rules.model import Block, Cue, Figure, Otherwise, Rule, RuleFile
+from rulewsd.rules.model import Block, Cue, Figure, Otherwise, Rule, RuleFile, matches_in
+from rulewsd.rules.shelf import Shelf, Unread
 
 
 class Standing:
-    """Which statements of a block are a person's own, and which figures still hold."""
+    """Which statements of a block are a person's own, and which figures still hold.
+
+    It errs on the safe side: any change to a learned block's text, or to a list that it uses, makes all of
+    its figures stale.
+    """
 
     def __init__(self, rules: RuleFile, block: Block) -> None:
         self.block = block
-        self.edited = False
+        names = {match.list_name for condition in block.conditions() for match in matches_in(condition)}
+        changed_lists = any(_was_changed(rules.lists, name) for name in names if name)
+        self.edited = bool(block.stamp) and (_was_changed(rules.blocks, block.target) or changed_lists)
 
     def is_own(self, statement: Rule | Cue | Otherwise) -> bool:
-        return False
+        """Every learned rule has a figure."""
+        return self.edited and isinstance(statement, Rule) and statement.figure is None
 
     def is_stale(self, statement: Rule | Otherwise) -> bool:
-        return False
+        return self.edited
+
+
+def _was_changed(items: object, key: object) -> bool:
+    """Only what stands just as it was written is left unread by the loader."""
+    return isinstance(items, Shelf) and not isinstance(items.stored[key], Unread)
 
 
 def reliability(verdict: Verdict, standing: Standing | None) -> float:

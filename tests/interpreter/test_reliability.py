@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from rulewsd import RulewsdError, Tagger
+from rulewsd import RulewsdError, Tagger, explain
 from rulewsd.features import Near
+from rulewsd.rules import parse, write
 from rulewsd.rules.model import Block, Cue, CueList, Figure, Match, Otherwise, Rule, RuleFile, Target
 
 BANK = Target("bank")
@@ -63,3 +64,11 @@ def test_a_first_sense_has_no_proof():
 def test_a_percentage_is_refused():
     with pytest.raises(RulewsdError, match="from 0 to 1"):
         Tagger(bank(), min_precision=98)
+
+
+def test_an_edit_makes_a_figure_stale():
+    written = write(RuleFile(blocks={BANK: replace(bank().blocks[BANK], stamp="learned")}))
+    assert senses(parse(written), "A river bank.") == ["shore"]
+    edited = parse(written.replace('"river"', '"lake"'))
+    assert senses(edited, "A lake bank.") == [None]
+    assert "right 60 of 60 held-out cases, before an edit" in str(explain("bank", rules=edited))
