@@ -79,8 +79,8 @@ def _prepare_process() -> None:
 
 def _discard_output() -> None:
     """Python flushes standard output once more as it exits, which would fail aloud."""
-    if sys.stdout is not None and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if (real := sys.__stdout__) and sys.stdout is real:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), real.fileno())
 
 
 @click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
