@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rulewsd.api.explain import explain as explain
+    from rulewsd.api.learn import learn as learn
     from rulewsd.api.tag import tag as tag
     from rulewsd.corpus import Record as Record
     from rulewsd.errors import RulewsdError as RulewsdError
@@ -21,6 +22,7 @@ _HOMES = {
     "RulewsdError": "errors",
     "Tagger": "interpreter.tagger",
     "explain": "api.explain",
+    "learn": "api.learn",
     "tag": "api.tag",
 }
 __all__ = list(_HOMES)

@@ -14,6 +14,7 @@ from rulewsd.errors import RulewsdError, error
 
 # In the order of the help page. Each is the click command `command` of the module rulewsd.cli.<name>.
 COMMANDS: tuple[str, ...] = (
+    "learn",
     "tag",
     "explain",
 )

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rulewsd.features import Feature, Near, Phrase, Slot
 from rulewsd.c45.table import Floats, Indices, Mask
+from rulewsd.features import Feature, Near, Phrase, Slot
 from rulewsd.learning.encoding import WINDOWS, Cases
 from rulewsd.learning.logistic import Problem, solve
 
@@ -87,7 +87,7 @@ class Evidence:
         balanced = wanted * np.maximum(totals, 1)[:, None] ** -BALANCE
         self.wanted = balanced * (wanted.sum() / balanced.sum())
 
-    def fit(self, recipe: Recipe, around: Around = Around()) -> Cues:  # noqa: B008
+    def fit(self, recipe: Recipe, around: Around = Around()) -> Cues:
         trust = [0.0 if f in WINDOWS and f != recipe.window else trust_in(f) for f in self.cases.features]
         freedom = self.odds * np.array(trust)[self.cases.groups]
         if around.barred is not None:

@@ -8,11 +8,12 @@ from itertools import chain, count
 import numpy as np
 
 from rulewsd.c45.table import Floats, Indices, Mask, Table, spans
-from rulewsd.features import DEPENDENCIES, NEAREST, Feature, Near, Occurrence, Phrase, Slot
+from rulewsd.features import DEPENDENCIES, NEAREST, Feature, Near, Nearest, Occurrence, Phrase, Slot
 from rulewsd.rules.model import Match
 
 CLOSE = Near(3)
 WINDOWS = (Near(), Near(10))
+LISTED = (Nearest("left", "noun"), Nearest("right", "noun"))  # the features that are asked about lists
 
 
 def features_for(*, tags: bool, parse: bool) -> list[Feature]:
@@ -37,7 +38,8 @@ def features_for(*, tags: bool, parse: bool) -> list[Feature]:
 class Cases:
     """The true cells of the table are at (`rows[i]`, `columns[i]`), row by row.
 
-    Column c says that feature `features[groups[c]]` has the value `values[c]`.
+    Column c says that feature `features[groups[c]]` has the value `values[c]`. From group `first_list` on,
+    `values[c]` is the name of a list that holds the value.
     """
 
     size: int
@@ -46,6 +48,7 @@ class Cases:
     features: Sequence[Feature]
     groups: Indices
     values: Sequence[str]
+    first_list: int
 
     @property
     def width(self) -> int:
@@ -76,7 +79,10 @@ class Cases:
 
     def match(self, columns: Sequence[int]) -> Match:
         """The condition that any of these columns, all of one feature, is true."""
-        return Match(self.features[self.groups[columns[0]]], frozenset(self.values[c] for c in columns))
+        group = self.groups[columns[0]]
+        if group >= self.first_list:
+            return Match(self.features[group], list_name=self.values[columns[0]])
+        return Match(self.features[group], frozenset(self.values[c] for c in columns))
 
     def take(self, chosen: Mask) -> "Cases":
         """The chosen cases, with the same columns."""
@@ -89,22 +95,33 @@ def encode(
     occurrences: Sequence[Occurrence],
     features: Sequence[Feature],
     more: Sequence[Mapping[Feature, Collection[str]]] = (),
+    lists_of: Mapping[str, Sequence[str]] | None = None,
 ) -> Cases:
     """A row for each occurrence, and then for each of `more`, which give their values outright.
 
-    Columns are numbered by feature and then alphabetically, so that no tie depends on hash order.
+    `lists_of` names the lists that a word is in. Columns are numbered by feature and then alphabetically,
+    so that no tie depends on hash order.
     """
-    rows, columns, groups, values = [], [], [], []
-    for group, feature in enumerate(features):
-        found = [*map(feature.values, occurrences), *(row.get(feature, ()) for row in more)]
-        cells = list(chain.from_iterable(found))
+    found = [[*map(f.values, occurrences), *(row.get(f, ()) for row in more)] for f in features]
+    listed = [at for at, feature in enumerate(features) if feature in LISTED] if lists_of else []
+    for at in listed:
+        assert lists_of
+        found.append([{name for value in row for name in lists_of.get(value, ())} for row in found[at]])
+    columns: list[int] = []
+    groups: list[int] = []
+    values: list[str] = []
+    asked = list(features)
+    for at, rows in enumerate(found):
+        cells = list(chain.from_iterable(rows))
         seen = sorted(set(cells))
-        number = dict(zip(seen, count(len(values))))
-        rows.append(np.repeat(np.arange(len(found)), list(map(len, found))))
-        columns.append(np.fromiter(map(number.__getitem__, cells), np.intp, len(cells)))
-        groups += [group] * len(seen)
+        columns += map(dict(zip(seen, count(len(values)))).__getitem__, cells)
         values += seen
-    row_of, column_of = np.divmod(
-        np.sort(np.concatenate(rows) * len(values) + np.concatenate(columns)), len(values)
-    )
-    return Cases(len(occurrences) + len(more), row_of, column_of, features, np.array(groups), values)
+        if at < len(features):
+            groups += [at] * len(seen)
+        else:  # a condition names one list, so no two may share a group
+            groups += range(len(asked), len(asked) + len(seen))
+            asked += [features[listed[at - len(features)]]] * len(seen)
+    size = len(occurrences) + len(more)
+    row_of = np.tile(np.arange(size), len(found)).repeat(list(map(len, chain.from_iterable(found))))
+    row_of, column_of = np.divmod(np.sort(row_of * len(values) + np.array(columns)), len(values))
+    return Cases(size, row_of, column_of, asked, np.array(groups), values, len(features))

@@ -6,8 +6,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from rulewsd.corpus import Record
 from rulewsd.c45.table import Indices
+from rulewsd.corpus import Record
 
 DOCUMENTS_PER_FOLD = 2  # with fewer, folds of whole documents would be too uneven
 

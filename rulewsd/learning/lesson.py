@@ -27,6 +27,7 @@ class Assignment:
     given: Block
     records: Sequence[Record]
     lists: Mapping[str, WordList] = field(default_factory=dict)
+    lists_of: Mapping[str, Sequence[str]] | None = None  # for each word, the lists that the learner may name
     # Whether a person has deleted a rule, or a cue on one value, with this sense and condition.
     barred_rule: Callable[[str, Condition], bool] | None = None
     barred_cue: Callable[[str, Condition], bool] | None = None
@@ -59,7 +60,12 @@ class Lesson:
         hints = {s: found for s in senses if (found := _hints(word, s, descriptions.get(s, ""), analyser))}
         # Rules are for text that the header's analyser can answer, whatever came with the training data.
         features = features_for(tags=analyser.has_tags, parse=analyser.has_parse)
-        cases = encode(occurrences, features, [dict.fromkeys(WINDOWS, words) for words in hints.values()])
+        cases = encode(
+            occurrences,
+            features,
+            [dict.fromkeys(WINDOWS, words) for words in hints.values()],
+            assignment.lists_of,
+        )
         labels = [*(record.senses for record in assignment.records), *((sense,) for sense in hints)]
         number, right = (
             {sense: i for i, sense in enumerate(senses)},

@@ -32,7 +32,9 @@ def trusted(
     tolerance = ALLOWANCE + SHARE_OF_CUE_ERRORS * (1 - (shares * right).sum(0)[open_cases].mean())
     fewest = max(FEWEST_CASES, SMALLEST_SHARE * cases.size)
     wrong_at_large = 1 - right.mean(1)
-    holds = np.array([rule.holds(cases.table) for rule in candidates]).reshape(len(candidates), cases.size)
+    holds = np.array([rule.holds(cases.table) for rule in candidates], bool).reshape(
+        len(candidates), cases.size
+    )
     labels = np.array([rule.label for rule in candidates], np.intp)
     wrong = holds & ~right[labels]
     doubt = DOUBT * np.array([sum(len(members(c)) for c in rule.conditions) for rule in candidates])

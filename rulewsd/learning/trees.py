@@ -16,7 +16,7 @@ from rulewsd.rules.model import Target
 class Fork:
     """A node. Branch i leads to node `children[i]` if the feature has one of `values[i]`.
 
-    The last child has no values, and takes what is left. A leaf has no feature.
+    The last child has no values, and takes what is left. A leaf has no feature. A list is given as `<name>`.
     """
 
     counts: Sequence[float]  # of the training cases, by sense
@@ -39,7 +39,9 @@ class WordTree:
             if not isinstance(node.test, c45.AnyFlag):
                 return Fork(counts)
             match = cases.match(node.test.columns)
-            return Fork(counts, match.feature.name, [sorted(match.values)], node.children)
+            return Fork(
+                counts, match.feature.name, [sorted(match.values) or [f"<{match.list_name}>"]], node.children
+            )
 
         return cls(senses, list(map(fork, tree.nodes)))
 

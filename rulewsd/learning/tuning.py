@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulewsd.c45.table import Floats, Indices
 from rulewsd.features import Near
 from rulewsd.learning.cues import Evidence, Recipe
-from rulewsd.c45.table import Floats, Indices
 from rulewsd.learning.encoding import Cases
 from rulewsd.learning.logistic import softmax
 

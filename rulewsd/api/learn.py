@@ -1,0 +1,95 @@
+"""`learn`: labelled occurrences in, a rule file out."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from rulewsd.corpus import Corpus, Data, Record, read
+from rulewsd.errors import Diagnostic, error
+from rulewsd.evaluation.learned import summarise
+from rulewsd.files import PathLike, write_atomically
+from rulewsd.learning import wordnet as borrowed
+from rulewsd.learning.options import MAX_CUES, MAX_RULES, Options
+from rulewsd.learning.trees import WordTree, save_trees
+from rulewsd.learning.word import Learned
+from rulewsd.learning.words import assignments_of, learn_words
+from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, write
+from rulewsd.text import guess_language, load_analyser
+
+LANGUAGE_SAMPLE = 50  # records
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What `learn` made. Printed, it is a table of the words with their sizes and held-out scores."""
+
+    rules: RuleFile  # as read back from the text that was written
+    words: Sequence[Learned]
+    notes: Sequence[Diagnostic]
+
+    @property
+    def trees(self) -> dict[Target, WordTree]:
+        return {one.block.target: one.tree for one in self.words if one.tree}
+
+    def __repr__(self) -> str:
+        return "\n".join(summarise(self.words))
+
+
+def learn(
+    data: Data | Corpus | Iterable[Data],
+    output: PathLike | None = "senses.rules",
+    *,
+    language: str | None = None,
+    spacy: str | None = None,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    cues: bool = True,
+    max_rules: int = MAX_RULES,
+    max_cues: int = MAX_CUES,
+    wordnet: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Learning:
+    """Learn a block for each word of the data, and write the file unless `output` is None."""
+    options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
+    analyser = load_analyser(language or "en", spacy)
+    header = Header(analyser.language, model=analyser.model)
+    corpus = read(data, key=key, columns=columns, language=header.language)
+    notes = [
+        *corpus.notes,
+        *_doubts_of_language(corpus.records, header.language, stated=bool(language or spacy)),
+    ]
+    assignments = assignments_of(corpus.records, header.language)
+
+    lists: Mapping[str, WordList] = {}
+    first_senses: dict[Target, str] = {}
+    if wordnet:
+        assignments, lists, first_senses = borrowed.borrow(assignments, header.language)
+    words = learn_words(assignments, header, options, jobs, progress)
+
+    blocks = {one.block.target: one.block for one in words}
+    named = (
+        {m.list_name for b in blocks.values() for c in b.conditions() for m in matches_in(c)} if lists else ()
+    )
+    lists = {name: listed for name, listed in lists.items() if name in named}
+    text = write(RuleFile(header, lists, blocks, FirstSenses.of(first_senses)))
+    learning = Learning(parse(text, str(output or "")), words, notes)
+    if output is not None:
+        write_atomically(output, text)
+        save_trees(learning.trees, output)
+    return learning
+
+
+def _doubts_of_language(records: Sequence[Record], language: str, *, stated: bool) -> list[Diagnostic]:
+    """Rules learned with the wrong lemmas would be quietly worse, so that takes the user's word for it."""
+    sample = islice(records, 0, None, max(1, len(records) // LANGUAGE_SAMPLE))
+    guess = guess_language([record.text for record in sample], language)
+    if guess is None:
+        return []
+    message = f"the text seems to be in the language `{guess}`, not `{language}`"
+    if stated:
+        return [Diagnostic(message, file=records[0].file, severity="warning")]
+    raise error(
+        message, f"give `--language {guess}`, or `--language {language}` to insist", file=records[0].file
+    )

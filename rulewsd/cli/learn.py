@@ -1,0 +1,41 @@
+"""`rulewsd learn`."""
+
+from typing import Any
+
+import click
+
+from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
+from rulewsd.cli.recipe import learning_options
+from rulewsd.cli.results import echo
+from rulewsd.cli.terminal import progress, show
+
+EXAMPLES = """\b
+Examples:
+  rulewsd learn labelled.csv --report report.html
+  rulewsd learn nltk:senseval/interest -o interest.rules
+  rulewsd learn train.xml --key train.key --no-cues --max-rules 10
+  rulewsd learn nltk:semcor --wordnet -o english.rules
+"""
+
+
+@click.command("learn", epilog=EXAMPLES)
+@click.argument("data", nargs=-1, required=True, type=FILE)
+@click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    default=DEFAULT_RULES,
+    show_default=True,
+    metavar="FILE",
+    help="The rule file.",
+)
+@learning_options
+@data_options
+def command(data: tuple[str, ...], output: str, **options: Any) -> None:
+    """Learn a rule file from labelled text: files, folders, - or nltk: corpora."""
+    from rulewsd.api.learn import learn
+
+    with progress("Learning") as advance:
+        learning = learn(data, output, progress=advance, **options)
+    show(learning.notes)
+    echo([str(learning), f"Wrote {output}."])

@@ -1,0 +1,43 @@
+"""The options that shape learning, wherever a command learns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from rulewsd.cli.options import jobs_option
+from rulewsd.learning.options import MAX_CUES, MAX_RULES
+
+_OPTIONS = (
+    click.option("--language", metavar="CODE", help="The language of the text, such as de.  [default: en]"),
+    click.option("--spacy", metavar="MODEL", help="Analyse with this spaCy model, and learn from its parse."),
+    click.option("--no-cues", "cues", flag_value=False, default=True, help="Learn IF-THEN rules alone."),
+    click.option(
+        "--max-rules",
+        type=click.IntRange(min=1),
+        default=MAX_RULES,
+        show_default=True,
+        metavar="N",
+        help="The most rules for a word, its OTHERWISE included.",
+    ),
+    click.option(
+        "--max-cues",
+        type=click.IntRange(min=0),
+        default=MAX_CUES,
+        show_default=True,
+        metavar="N",
+        help="The most cues for a sense.",
+    ),
+    click.option("--wordnet", is_flag=True, help="Add WordNet's descriptions, classes and first senses."),
+    click.option(
+        "--seed", type=int, default=0, show_default=True, help="Picks the examples that are held out."
+    ),
+    jobs_option,
+)
+
+
+def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets them under the names that `rulewsd.learn` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
