@@ -1,1 +1,68 @@
 """The rule file: its model, parser, writer and checks."""
+
+from rulewsd.rules.loading import load, parse, parse_block
+from rulewsd.rules.model import (
+    FORMAT,
+    And,
+    Block,
+    Condition,
+    Cue,
+    CueList,
+    Example,
+    Figure,
+    Forms,
+    Header,
+    Match,
+    Not,
+    Or,
+    Otherwise,
+    Provenance,
+    Rule,
+    RuleFile,
+    Sense,
+    Statement,
+    Target,
+    WordList,
+    matches_in,
+)
+from rulewsd.rules.shelf import updated
+from rulewsd.rules.spelling import write_sense
+from rulewsd.rules.table import FirstSenses
+from rulewsd.rules.writer import write, write_block, write_condition, write_cue, write_list, write_rule
+
+__all__ = [
+    "FORMAT",
+    "And",
+    "Block",
+    "Condition",
+    "Cue",
+    "CueList",
+    "Example",
+    "Figure",
+    "FirstSenses",
+    "Forms",
+    "Header",
+    "Match",
+    "Not",
+    "Or",
+    "Otherwise",
+    "Provenance",
+    "Rule",
+    "RuleFile",
+    "Sense",
+    "Statement",
+    "Target",
+    "WordList",
+    "load",
+    "matches_in",
+    "parse",
+    "parse_block",
+    "updated",
+    "write",
+    "write_block",
+    "write_condition",
+    "write_cue",
+    "write_list",
+    "write_rule",
+    "write_sense",
+]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rulewsd.features import DEFAULT_REACH, Feature
 
 FORMAT = 1
+TOP, END = "TOP", "END"
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,22 @@ class Figure:
     held_out: bool = True
 
 
+class Aside(NamedTuple):
+    """A comment within a wrapped statement, and the values that it stands beside or above."""
+
+    comment: str
+    values: tuple[str, ...] = ()
+    beside: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class Statement:
-    """Where a statement stands, and the comments that people wrote with it."""
+    """Where a statement stands, and the comments that people wrote with it, each with its `#`."""
 
     line: int = field(default=0, compare=False)
     above: tuple[str, ...] = field(default=(), compare=False)
     beside: str = field(default="", compare=False)
+    inside: tuple[Aside, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -133,6 +143,7 @@ class WordList(Statement):
 
     name: str
     values: frozenset[str]
+    stamp: str = field(default="", compare=False, repr=False)  # see `edits`
 
 
 class Target(NamedTuple):
@@ -166,6 +177,22 @@ class Block(Statement):
     cue_lists: tuple[CueList, ...] = ()
     examples: tuple[Example, ...] = ()
     learned: Provenance | None = field(default=None, compare=False)
+    below: tuple[str, ...] = field(default=(), compare=False)  # comments after its last statement
+    stamp: str = field(default="", compare=False, repr=False)  # see `edits`
+
+    def statements(self) -> Iterator[Statement]:
+        """The `WORD` line and everything under it, in the order in which they are written."""
+        yield from (self, self.forms, *self.senses, *self.rules)
+        if self.otherwise:
+            yield self.otherwise
+        for listed in self.cue_lists:
+            yield from (listed, *listed.cues)
+        yield from self.examples
+
+    def sense_names(self) -> list[str]:
+        """The declared senses, and then any others that the block can give."""
+        giving = (s for s in self.statements() if isinstance(s, Rule | Otherwise | CueList))
+        return list(dict.fromkeys([sense.name for sense in self.senses] + [s.sense for s in giving]))
 
     def conditions(self) -> Iterator[Condition]:
         """The conditions of the rules, and then those of the cues."""
@@ -191,7 +218,15 @@ class RuleFile:
     blocks: Mapping[Target, Block] = field(default_factory=dict)
     first_senses: Mapping[Target, str] = field(default_factory=dict)  # for words that have no block
     path: str = field(default="", compare=False)
+    # Comments that belong to no block or list: by the keyword that they stand with, or TOP, or END.
+    remarks: Mapping[str, Statement] = field(default_factory=dict, compare=False, repr=False)
+    seal: str = field(default="", compare=False, repr=False)  # see `edits`
+    deleted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # see `edits`
+    text: str = field(default="", compare=False, repr=False)  # what it was read from; `line` counts in this
 
     def forms(self) -> Iterator[tuple[Target, frozenset[str]]]:
         """Every block's target and its listed forms."""
-        return ((target, block.forms.forms) for target, block in self.blocks.items())
+        from rulewsd.rules.shelf import Unread, stored
+
+        for target, block in stored(self.blocks):
+            yield target, block.forms() if isinstance(block, Unread) else block.forms.forms

@@ -1,0 +1,178 @@
+"""From text to a `RuleFile`, parsing at once only what is not as the writer left it.
+
+The writer was given a correct model, so a block whose text still has its checksum is correct too, unless the
+context has shrunk or a list has gone. Everything else is read in full, so no mistake waits to be found.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from rulewsd.errors import Diagnostic, RulewsdError, error
+from rulewsd.files import PathLike, read_text, source_name
+from rulewsd.rules.ledger import Ledger, checksum, frame_of, key_of, take_ledger
+from rulewsd.rules.model import Block, Header, RuleFile, Target, WordList
+from rulewsd.rules.reader import Reader
+from rulewsd.rules.shelf import Shelf, Unread
+from rulewsd.rules.source import Source, tidy
+from rulewsd.rules.spelling import NAME, unquote
+
+LARGEST_FILE = 200_000_000  # characters; rules for every word of a language take some millions
+
+# A blank line, any comments at the margin, and the line that opens a block, a list or the table.
+_OPENING = re.compile(
+    r'\n\n(?=[#WLF])(?:#.*\n|\n)*+(?:(?:WORD ("(?:[^"\\\n]|\\.)*+")(?: ([A-Z]+))?|LIST (\S+) |FIRST SENSES)())?'
+)
+_NEEDS = re.compile(rf"(?:IN|NEAR|PHRASE) ({NAME})|(?:WITHIN |\[[-+])([0-9]{{1,7}})")
+
+
+class Stretch(NamedTuple):
+    """Part of a file. It has a `name` if it is a block or list that needs no checking."""
+
+    text: str
+    line: int
+    name: Target | str | None = None
+    key: str = ""
+
+
+def parse(text: str, path: PathLike = "") -> RuleFile:
+    """Raises `RulewsdError` with every mistake in the text."""
+    rule_file, mistakes = parse_leniently(text, path)
+    if mistakes:
+        raise RulewsdError(*mistakes)
+    return rule_file
+
+
+def load(path: PathLike) -> RuleFile:
+    """Parse a file, in whatever encoding it was saved."""
+    return parse(read_text(path), source_name(path))
+
+
+def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diagnostic]]:
+    """All that could be read, and the mistakes. It raises only where reading on is pointless."""
+    if len(text) > LARGEST_FILE:
+        raise error(f"the file has more than {LARGEST_FILE:,} characters", "is it a rule file?", file=path)
+    source = Source(tidy(text), str(path))
+    body, ledger = take_ledger(source.text)
+    reader = Reader(source, table_checksum=ledger.table)
+    present = set()
+    for stretch in _stretches(body, ledger):
+        if stretch.name is None:
+            reader.read(stretch.text, stretch.line)
+        else:
+            reader.shelve(stretch.name, Unread(stretch.text, stretch.line, ledger.stamps[stretch.key]))
+            present.add(stretch.key)
+    if ledger.stamps:
+        present |= _hand_out_stamps(reader, ledger)
+    if ledger.checked and frame_of(reader.header, reader.lists) != ledger.frame:
+        _recheck(reader)
+    reader.check_list_names(reader.lists)
+    context = (reader.header, frozenset(reader.lists), source.path)
+    rule_file = RuleFile(
+        reader.header,
+        Shelf(reader.lists, partial(_read_list, *context)),
+        Shelf(reader.blocks, partial(_read_block, *context)),
+        reader.table,
+        source.path,
+        remarks=reader.remarks,
+        seal=ledger.seal,
+        deleted=frozenset(ledger.stamps.keys() - present),
+        text=source.text,
+    )
+    return rule_file, _in_order(reader.diagnostics)
+
+
+def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
+    """One block, as it would read at that line of that file. It inherits the stamp of the block it replaces."""
+    text = tidy(text)
+    reader = _read_alone(rule_file.header, rule_file.lists, rule_file.path, text, first_line)
+    blocks = [block for block in reader.blocks.values() if isinstance(block, Block)]
+    if len(blocks) != 1 or reader.lists or reader.table or reader.header != rule_file.header:
+        help = "give one WORD line and what stands under it; lists and settings belong to the whole file"
+        raise error("this is not one word's block", help, file=rule_file.path, line=first_line)
+    block, earlier = blocks[0], rule_file.blocks.get(blocks[0].target)
+    stray = [comment for remark in reader.remarks.values() for comment in remark.above]
+    return replace(block, below=(*block.below, *filter(None, stray)), stamp=earlier.stamp if earlier else "")
+
+
+def _stretches(text: str, ledger: Ledger) -> Iterator[Stretch]:
+    if not ledger.checked:
+        yield Stretch(text, 1)
+        return
+    start, line, opening = 0, 1, None
+    for following in (*_openings(text), None):
+        end = following.start() + 2 if following else len(text)
+        piece = text[start:end]
+        written = piece.rstrip("\n")
+        if (
+            opening
+            and opening.lastindex
+            and (opening[1] or opening[3])
+            and (entry := ledger.checked.get(checksum(written)))
+        ):
+            yield Stretch(written, line, opening[3] or Target(unquote(opening[1]), opening[2]), entry[0])
+        else:
+            yield Stretch(piece, line)
+        start, line, opening = end, line + piece.count("\n"), following
+
+
+def _openings(text: str) -> Iterator[re.Match[str]]:
+    among_blocks = False
+    for found in _OPENING.finditer(text):
+        among_blocks = among_blocks or bool(found[1])
+        # A list among the blocks may have more of a block's rules below it.
+        if found.lastindex and not (found[3] and among_blocks):
+            yield found
+
+
+def _hand_out_stamps(reader: Reader, ledger: Ledger) -> set[str]:
+    """Gives the blocks and lists that were read in full their stamps, and returns their keys."""
+    keys = set()
+    for shelf in (reader.lists, reader.blocks):
+        for name, item in shelf.items():
+            if not isinstance(item, Unread):
+                keys.add(key := key_of(name))
+                shelf[name] = replace(item, stamp=ledger.stamps.get(key, ""))  # type: ignore[index, assignment]
+    return keys
+
+
+def _recheck(reader: Reader) -> None:
+    """Reads the shelved blocks that may name a list that has gone, or look past a context that has shrunk."""
+    for item in reader.blocks.values():
+        needs = _NEEDS.findall(item.text) if isinstance(item, Unread) else []
+        if any(name not in reader.lists if name else int(far) > reader.header.reach for name, far in needs):
+            assert isinstance(item, Unread)
+            try:
+                _read_alone(reader.header, reader.lists, reader.source.path, item.text, item.line)
+            except RulewsdError as fault:
+                for diagnostic in fault.diagnostics:
+                    reader.report(diagnostic)
+
+
+def _read_alone(header: Header, list_names: Collection[str], path: str, text: str, line: int) -> Reader:
+    reader = Reader(Source(text, path, line), header, starts_file=False)
+    reader.read(text, line)
+    reader.check_list_names(list_names)
+    if reader.diagnostics:
+        raise RulewsdError(*_in_order(reader.diagnostics))
+    return reader
+
+
+def _read_block(
+    header: Header, list_names: Collection[str], path: str, target: Target, item: Unread
+) -> Block:
+    block = _read_alone(header, list_names, path, item.text, item.line).blocks[target]
+    assert isinstance(block, Block)
+    return replace(block, stamp=item.stamp)
+
+
+def _read_list(header: Header, list_names: Collection[str], path: str, name: str, item: Unread) -> WordList:
+    word_list = _read_alone(header, list_names, path, item.text, item.line).lists[name]
+    assert isinstance(word_list, WordList)
+    return replace(word_list, stamp=item.stamp)
+
+
+def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return sorted(diagnostics, key=lambda diagnostic: (diagnostic.line, diagnostic.column))

@@ -1,0 +1,140 @@
+"""One statement, by the grammar. No lark type or terminal name leaves this module."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import lark
+
+from rulewsd.errors import did_you_mean
+from rulewsd.rules.source import Mistake
+from rulewsd.rules.spelling import KEYWORDS, NAME, OPENING_KEYWORDS, STRING
+from rulewsd.rules.syntax import Node, Token
+
+DEEPEST = 30  # levels of brackets and NOT
+
+_NEXT = re.compile(rf"{STRING}|{NAME}|!=|==|\S")
+_ITEMS = re.compile(rf"\{{\s*+(?:(?:{STRING})\s*+,\s*+)*+(?P<last>(?:{STRING})\s*+)?")
+_DESCRIBED = {
+    "STRING": "text in quotes",
+    "SET": "a set in `{ }`",
+    "NAME": "a name",
+    "NUMBER": "a whole number",
+    "OFFSET": "an offset such as `[+1]`",
+    "EQUAL": "`=`",
+    "RPAR": "`)`",
+    "$END": "the end of the line",
+}
+_SHAPES = {
+    "FORMAT": "FORMAT 1",
+    "LANGUAGE": "LANGUAGE en",
+    "CONTEXT": "CONTEXT 50",
+    "ANALYSER": 'ANALYSER spacy "en_core_web_sm"',
+    "LIST": 'LIST loans = {"rate", "payment"}',
+    "WORD": 'WORD "bank"',
+    "FORMS": 'FORMS {"bank", "banks"}',
+    "SENSE": 'SENSE shore "the side of a river"',
+    "IF": 'IF word[-1] = "river" AND NOT NEAR "loan" THEN shore',
+    "OTHERWISE": "OTHERWISE money` or `OTHERWISE CUES ELSE money",
+    "CUES": "CUES shore",
+    "TEST": 'TEST "We sat on the [bank]." IS shore',
+    "FIRST": "FIRST SENSES",
+}
+_CUE_SHAPE = '+2 NEAR {"river", "boat"}'
+_ENTRY_SHAPE = '"bank" NOUN shore'
+
+
+@cache
+def grammar() -> lark.Lark:
+    text = files("rulewsd.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
+    return lark.Lark(text, parser="lalr", start=["statement", "entry"])
+
+
+def parse_by_grammar(code: str, start: str = "statement") -> Node:
+    parser: Any = grammar().parse_interactive(code, start)
+    try:
+        return _plain(parser.resume_parse(), code, 0)
+    except (lark.UnexpectedToken, lark.UnexpectedCharacters) as fault:
+        ended = isinstance(fault, lark.UnexpectedToken) and fault.token.type == "$END"
+        at = len(code.rstrip()) if ended else fault.pos_in_stream or 0
+        raise _mistake(code, at, parser.accepts(), start) from None
+
+
+def _plain(tree: Any, code: str, depth: int) -> Node:
+    if depth > DEEPEST:
+        start = len(code) - len(code.lstrip())
+        raise Mistake(
+            f"the condition is nested more than {DEEPEST} deep", "split it into several rules", start
+        )
+    tokens = tuple(Token(str(c), c.start_pos or 0) for c in tree.children if isinstance(c, lark.Token))
+    parts = tuple(_plain(child, code, depth + 1) for child in tree.children if not isinstance(child, str))
+    return Node(str(tree.data), tokens, parts)
+
+
+def _mistake(code: str, at: int, accepted: set[str], start: str) -> Mistake:
+    found = _NEXT.match(code, at)
+    seen = found[0] if found else ""
+    if seen == "{" and "SET" in accepted:
+        return _set_mistake(code, at)
+    if mistake := _quote_mistake(seen, at):
+        return mistake
+    if start == "statement" and not code[:at].strip():
+        return Mistake(f"a statement cannot start with `{seen}`", _opening_help(seen), at, len(seen))
+    keyword = re.split(r"\W", code.strip(), maxsplit=1)[0].upper()
+    shape = _ENTRY_SHAPE if start == "entry" else _SHAPES.get(keyword, _CUE_SHAPE)
+    help = _specific_help(seen, accepted) or f"it should look like `{shape}`"
+    message = f"expected {_expected(accepted)}, but " + (f"found `{seen}`" if seen else "the statement ends")
+    return Mistake(message, help, at, len(seen))
+
+
+def _opening_help(seen: str) -> str:
+    if seen.upper() == "ELSE":
+        return "did you mean `OTHERWISE`?"
+    if (help := did_you_mean(seen, OPENING_KEYWORDS)).startswith("did"):
+        return help
+    return "a rule starts with `IF`, a cue with its points, and a comment with `#`"
+
+
+def _specific_help(seen: str, accepted: set[str]) -> str:
+    symbols = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "->": "THEN", "!": "NOT"}
+    if symbols.get(seen) in accepted:
+        return f"write `{symbols[seen]}`"
+    help = did_you_mean(seen, sorted(accepted & KEYWORDS))
+    return help if help.startswith("did") else ""
+
+
+def _expected(accepted: set[str]) -> str:
+    if "NEAR" in accepted:
+        return "a condition"
+    if accepted == {"STRING", "NAME"}:
+        return "a name"
+    names = [f"`{name}`" for name in sorted(accepted & KEYWORDS - {"NOT"})]
+    names = [described for name, described in _DESCRIBED.items() if name in accepted - {"$END"}] + names
+    *others, last = names + [_DESCRIBED["$END"]] * ("$END" in accepted)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _quote_mistake(seen: str, at: int) -> Mistake | None:
+    if len(seen) == 1 and seen in '"`“”„«':
+        return Mistake("this quote is not closed on its line", 'end the text with a straight `"`', at)
+    if seen[:1] in ("'", "‘", "’"):
+        return Mistake("single quotes do not make text", 'use double quotes: "like this"', at, len(seen))
+    return None
+
+
+def _set_mistake(code: str, start: int) -> Mistake:
+    items = _ITEMS.match(code, start)
+    assert items, "the caller saw the brace"
+    at, found = items.end(), _NEXT.match(code, items.end())
+    if not found or (items["last"] and found[0].upper() in KEYWORDS):
+        return Mistake("this set is never closed", "add a `}` after its last value", start)
+    seen = found[0]
+    if mistake := _quote_mistake(seen, at):
+        return mistake
+    if items["last"]:
+        return Mistake(
+            f"expected `,` or `}}`, but found `{seen}`", "put commas between values", at, len(seen)
+        )
+    help = f'write "{seen}"' if re.fullmatch(NAME, seen) else 'a set looks like {"rate", "payment"}'
+    return Mistake(f"expected text in quotes, but found `{seen}`", help, at, len(seen))

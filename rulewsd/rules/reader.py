@@ -1,0 +1,262 @@
+"""Statements into the model, in the file's order, with every mistake noted on the way."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from rulewsd.errors import Diagnostic, RulewsdError, did_you_mean
+from rulewsd.rules.blocks import Draft
+from rulewsd.rules.comments import Place, part_comments, place_of, spaced
+from rulewsd.rules.conditions import Meaning, tag_help
+from rulewsd.rules.figures import read_provenance
+from rulewsd.rules.ledger import checksum
+from rulewsd.rules.model import END, FORMAT, TOP, Block, Header, Statement, Target, WordList
+from rulewsd.rules.shelf import Unread
+from rulewsd.rules.source import Mistake, Source, Written, split_comment, statements
+from rulewsd.rules.syntax import Node, Token, parse_statement
+from rulewsd.rules.table import PLAIN_ROW, FirstSenses, read_sense, row_opening, write_row
+from rulewsd.text import TAGS
+
+MOST_MISTAKES = 200  # past this, it is not a rule file at all
+LONGEST_STATEMENT = 5_000_000  # characters: room for a list of a language's every word
+LONGEST_LOGIC = 20_000  # characters of a statement outside its quotes and commas
+
+HEADER = ("format", "language", "context", "analyser")
+TOP_LEVEL = (*HEADER, "list", "word", "first_senses")
+
+_VALUES = re.compile(r'"[^"\n]*"|[\s,]+')
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
+
+
+class Reader:
+    """Reads stretches of one file. Whatever lies between them is shelved unread."""
+
+    def __init__(
+        self, source: Source, header: Header | None = None, table_checksum: str = "", starts_file: bool = True
+    ) -> None:
+        self.source, self.header, self._table_checksum = source, header or Header(), table_checksum
+        self.lists: dict[str, WordList | Unread] = {}
+        self.blocks: dict[Target, Block | Unread] = {}
+        self.table = FirstSenses()
+        self.remarks: dict[str, Statement] = {}
+        self.diagnostics: list[Diagnostic] = []
+        self._wanted_lists: list[tuple[Written, Token]] = []
+        self._seen: dict[str, int] = {}  # the line of each statement that may stand only once
+        self._draft: Draft | None = None
+        self._at_top = starts_file
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        self.diagnostics.append(diagnostic)
+        if len(self.diagnostics) >= MOST_MISTAKES:
+            last = Diagnostic(
+                f"stopped after {MOST_MISTAKES} mistakes", "is this a rule file?", self.source.path
+            )
+            raise RulewsdError(*self.diagnostics, last)
+
+    def _report_at(self, written: Written, mistake: Mistake) -> None:
+        self.report(self.source.at(*written.place(mistake.at), mistake.width, mistake.message, mistake.help))
+
+    def read(self, text: str, first_line: int) -> None:
+        for written in statements(text, first_line):
+            if written.codes:
+                self._statement(written)
+            elif closing := self._own_comments(written.above, at_end=True):
+                self.remarks[END] = Statement(above=closing)
+            self._at_top = False
+        self._close_block()
+
+    def shelve(self, name: Target | str, item: Block | WordList | Unread) -> None:
+        shelf: dict = self.lists if isinstance(name, str) else self.blocks  # type: ignore[type-arg]
+        first = shelf.setdefault(name, item)
+        if first is not item:
+            what = f"list `{name}` is defined" if isinstance(name, str) else f"`{name}` has a block"
+            help = f"join this one to the one at line {first.line}"
+            self.report(self.source.about(item.line, f"{what} already", help))
+
+    def check_list_names(self, defined: Collection[str]) -> None:
+        for written, token in self._wanted_lists:
+            if token.text not in defined:
+                help = did_you_mean(token.text, defined)
+                if not help.startswith("did"):
+                    help = (
+                        f'for the word itself write "{token.text}", or define `LIST {token.text} = {{...}}`'
+                    )
+                self._report_at(
+                    written, Mistake(f"unknown list `{token.text}`", help, token.at, len(token.text))
+                )
+
+    def _statement(self, written: Written) -> None:
+        node = self._syntax(written)
+        if node is None:
+            return
+        meaning, place = Meaning(self.header.reach), place_of(written)
+        if node.kind in TOP_LEVEL:
+            # A list may stand among the rules that use it.
+            place["above"] = self._own_comments(written.above)
+            getattr(self, "_setting" if node.kind in HEADER else f"_{node.kind}")(node, meaning, place)
+            if written.rows:
+                self._rows(written)
+        elif self._draft:
+            self._draft.take(node, meaning, place)
+        else:
+            help = 'put a line such as `WORD "bank"` above it'
+            self.report(self.source.about(written.line, "this belongs to no word", help))
+            self._open_nameless_block()
+        for mistake in meaning.mistakes:
+            self._report_at(written, mistake)
+        self._wanted_lists += [(written, token) for token in meaning.list_names]
+
+    def _syntax(self, written: Written) -> Node | None:
+        code = "\n".join(written.codes)
+        try:
+            if len(code) > LONGEST_LOGIC and (
+                len(code) > LONGEST_STATEMENT or len(_VALUES.sub("", code)) > LONGEST_LOGIC
+            ):
+                raise Mistake("this statement is too long", "split it into several", 0)
+            return parse_statement(code)
+        except Mistake as mistake:
+            self._recover(written, mistake)
+            return None
+
+    def _recover(self, written: Written, mistake: Mistake) -> None:
+        """A line with a misspelt keyword seems to continue the statement above it. Part them again."""
+        line, column = written.place(mistake.at)
+        cut = line - written.line
+        if cut and not written.codes[cut][: column - 1].strip() and _is_whole(written.codes[:cut]):
+            self._statement(Written(written.line, written.above, written.codes[:cut], written.comments[:cut]))
+            self._statement(Written(line, [], written.codes[cut:], written.comments[cut:]))
+            return
+        self._report_at(written, mistake)
+        opening = written.codes[0].split()
+        if opening[0].upper() == "WORD" or "`WORD`" in mistake.help or not self._draft:
+            self._open_nameless_block()
+        if opening[0].upper() == "LIST" and opening[1:]:
+            self.lists.setdefault(opening[1], WordList(opening[1], frozenset(), line=written.line))
+        assert self._draft
+        self._draft.damaged = True
+
+    def _own_comments(self, lines: list[str], at_end: bool = False) -> tuple[str, ...]:
+        """Of the comments above a top-level statement, gives to the block before it those that are its."""
+        if not any(lines):
+            return ()
+        if self._draft:
+            closing, lines = part_comments(lines if not at_end or "" in lines else [*lines, ""])
+            self._draft.below += tuple(line.strip() for line in closing if line)
+        elif self._at_top and (at_end or "" in lines):
+            cut = len(lines) if at_end else len(lines) - lines[::-1].index("")
+            if top := spaced([*lines[:cut], ""])[:-1]:
+                self.remarks[TOP] = Statement(above=top)
+            lines = lines[cut:]
+        return spaced([*lines, ""])[:-1] if at_end else spaced(lines)
+
+    def _once(self, keyword: str, place: Place) -> None:
+        if keyword in self._seen:
+            help = f"keep this one or the one on line {self._seen[keyword]}"
+            self.report(self.source.about(place["line"], f"{keyword} is given twice", help))
+        self._seen.setdefault(keyword, place["line"])
+        if place["above"] or place["beside"] or place["inside"]:
+            self.remarks[keyword] = Statement(**place)
+
+    def _setting(self, node: Node, meaning: Meaning, place: Place) -> None:
+        keyword, token = node.kind.upper(), node.tokens[0]
+        self._once(keyword, place)
+        if self.blocks or (self._draft and self._draft.opening.line):
+            help = "move it to the top of the file: it holds for every word"
+            self.report(self.source.about(place["line"], f"{keyword} stands after a WORD line", help))
+        if keyword == "FORMAT" and (number := meaning.number(token, "the format")) > FORMAT:
+            message = f"the file is in format {number}, and this rulewsd reads format {FORMAT}"
+            raise RulewsdError(self.source.about(place["line"], message, "upgrade rulewsd", token.text))
+        if keyword == "LANGUAGE":
+            self.header = replace(self.header, language=meaning.text(token).lower())
+            if not _LANGUAGE.fullmatch(self.header.language):
+                meaning.refuse(
+                    token, f"`{token.text}` is not a language code", "write one such as `en` or `ru`"
+                )
+        elif keyword == "CONTEXT":
+            self.header = replace(self.header, reach=meaning.number(token, "the context"))
+        elif keyword == "ANALYSER":
+            self.header = replace(self.header, model=meaning.filled(node.tokens[1], "a model's name"))
+            if token.text.lower() != "spacy":
+                meaning.refuse(token, f"unknown analyser `{token.text}`", "write `spacy`, or delete the line")
+
+    def _list(self, node: Node, meaning: Meaning, place: Place) -> None:
+        name = node.tokens[0].text
+        self.shelve(name, WordList(name, meaning.values(node.tokens[1], "tokens"), **place))
+
+    def _word(self, node: Node, meaning: Meaning, place: Place) -> None:
+        self._close_block()
+        learned, place["beside"] = read_provenance(place["beside"])
+        self._draft = Draft(
+            Block(_target(meaning, *node.tokens), learned=learned, **place), self.source, self.report
+        )
+
+    def _open_nameless_block(self) -> None:
+        """So that the statements under a missing or faulty WORD line are checked, and not blamed for it."""
+        self._close_block()
+        self._draft = Draft(Block(Target("")), self.source, self.report)
+        self._draft.damaged = True
+
+    def _close_block(self) -> None:
+        if self._draft:
+            block, self._draft = self._draft.finish(), None
+            if block.line:
+                self.shelve(block.target, block)
+
+    def _first_senses(self, node: Node, meaning: Meaning, place: Place) -> None:
+        self._close_block()
+        self._once("FIRST SENSES", place)
+
+    def _rows(self, written: Written) -> None:
+        text = written.rows[:-1]
+        if checksum(text) == self._table_checksum:
+            self.table = FirstSenses(text)
+            return
+        rows: dict[str, str] = {}  # by their openings, which name their targets
+        remarks = {}
+        above: list[str] = []
+        for number, row in enumerate(text.split("\n"), written.line + 1):
+            plain = PLAIN_ROW.fullmatch(row)
+            code, comment = (row, "") if plain else split_comment(row)
+            if not plain and not code.strip():
+                above += filter(None, [comment])
+                continue
+            opening, row = (plain[1], row) if plain else self._row(Written(number, [], [code], [comment]))
+            if opening and opening in rows:
+                self.report(
+                    self.source.about(number, "this word has a first sense already", "keep one of them")
+                )
+            rows[opening] = row
+            if above or comment:
+                remarks[row], above = Statement(above=tuple(above), beside=comment), []
+        self.table = FirstSenses("\n".join(sorted(filter(None, rows.values()))), remarks)
+
+    def _row(self, written: Written) -> tuple[str, str]:
+        from rulewsd.rules.parser import parse_by_grammar
+
+        meaning = Meaning(self.header.reach)
+        try:
+            *naming, sense = parse_by_grammar(written.codes[0], "entry").tokens
+            target = _target(meaning, *naming)
+            meaning.filled(sense, "a sense")
+            if sense.text in TAGS:
+                meaning.refuse(sense, "the sense is missing", "write it after the part of speech")
+        except Mistake as mistake:
+            meaning.mistakes.append(mistake)
+        for each in meaning.mistakes:
+            self._report_at(written, each)
+        if meaning.mistakes:
+            return "", ""
+        return row_opening(target), write_row(target, read_sense(target.word, sense.text))
+
+
+def _target(meaning: Meaning, word: Token, pos: Token | None = None) -> Target:
+    if pos and pos.text.upper() not in TAGS:
+        meaning.refuse(pos, f"unknown part of speech `{pos.text}`", tag_help(pos.text.upper()))
+    return Target(meaning.filled(word, "a word"), pos.text.upper() if pos else None)
+
+
+def _is_whole(codes: list[str]) -> bool:
+    try:
+        return bool(parse_statement("\n".join(codes)))
+    except Mistake:
+        return False

@@ -1,0 +1,69 @@
+"""Blocks and lists that stay text until they are asked for."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+from rulewsd.rules.source import split_comment
+from rulewsd.rules.spelling import strings_in, unquote
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+
+_FORMS = re.compile(r"\n  FORMS (\{.*\}$|.*(?:\n    .*)*)", re.MULTILINE)
+
+
+class Unread(NamedTuple):
+    """A block or list whose checksum shows that it stands just as the writer left it."""
+
+    text: str
+    line: int
+    stamp: str
+
+    def forms(self) -> frozenset[str]:
+        found = _FORMS.search(self.text)
+        code = found[1] if found else ""
+        if "#" in code:
+            code = " ".join(split_comment(line)[0] for line in code.split("\n"))
+        return frozenset(map(unquote, strings_in(code)))
+
+
+class Shelf(Mapping[Key, Item]):
+    """A mapping in the file's order. Its keys and its length never cost a parse."""
+
+    def __init__(self, items: dict[Key, Item | Unread], read: Callable[[Key, Unread], Item]) -> None:
+        self.stored, self._read = items, read
+        self._parsed: dict[Key, Item] = {}
+
+    def __getitem__(self, key: Key) -> Item:
+        item = self.stored[key]
+        if not isinstance(item, Unread):
+            return item
+        if key not in self._parsed:
+            self._parsed[key] = self._read(key, item)
+        return self._parsed[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.stored
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.stored)
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def __repr__(self) -> str:
+        return f"Shelf({list(self.stored)!r})"
+
+    def updated(self, changes: Mapping[Key, Item]) -> "Shelf[Key, Item]":
+        return Shelf(self.stored | dict(changes), self._read)
+
+
+def stored(items: Mapping[Key, Item]) -> Iterable[tuple[Key, Item | Unread]]:
+    """The items, without parsing any."""
+    return items.stored.items() if isinstance(items, Shelf) else items.items()
+
+
+def updated(items: Mapping[Key, Item], changes: Mapping[Key, Item]) -> Mapping[Key, Item]:
+    """`items | changes` for a file's blocks or lists, without parsing the others."""
+    return items.updated(changes) if isinstance(items, Shelf) else {**items, **changes}

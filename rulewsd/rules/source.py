@@ -1,0 +1,137 @@
+"""A rule file's text: tidied, cut into statements with their comments, and pointed into by diagnostics."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+from unicodedata import normalize
+
+from rulewsd.errors import Diagnostic
+from rulewsd.rules.spelling import OPENING_KEYWORDS, STRING
+
+_ODD_SPACES = "\u00a0\u202f\u2007"
+# A quote that is never closed takes the rest of its line, so that it is reported as that.
+_CODE = re.compile(rf'(?:[^"`“”„«#]++|{STRING}|[^#].*)*+')
+_OPENING = re.compile(rf"\s*(?:(?:{'|'.join(OPENING_KEYWORDS)})\b(?!\s*\[)|[-+]?[0-9])", re.IGNORECASE)
+_TABLE = re.compile(r"\s*FIRST\s+SENSES\s*$", re.IGNORECASE)
+_ROWS = re.compile(r'(?:(?:[ \t]*(?:#.*)?\n)*+[ \t]*["`“”„«].*\n)*+')
+
+
+def tidy(text: str) -> str:
+    """The same text however an editor saved it, with every line where it was."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        for space in _ODD_SPACES:
+            text = text.replace(space, " ")
+        text = normalize("NFC", text.replace("\ufeff", ""))
+    return text
+
+
+def split_comment(line: str) -> tuple[str, str]:
+    """A line's code, and its comment."""
+    if "#" not in line:
+        return line, ""
+    end = _CODE.match(line).end()  # type: ignore[union-attr]  # it can match nothing
+    return line[:end], line[end:].rstrip()
+
+
+@dataclass
+class Written:
+    """One statement as it was typed. `above` has the comment lines before it, indented, and "" for blanks."""
+
+    line: int
+    above: list[str]
+    codes: list[str] = field(default_factory=list)  # for each of its lines
+    comments: list[str] = field(default_factory=list)  # likewise
+    rows: str = ""  # the lines under FIRST SENSES
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset into the joined code."""
+        code = "\n".join(self.codes)
+        return self.line + code.count("\n", 0, offset), offset - code.rfind("\n", 0, offset)
+
+
+def statements(text: str, first_line: int) -> Iterator[Written]:
+    """The statements of a text, and last one with no code, which has the closing comments above it."""
+    text = text if text.endswith("\n") else text + "\n"
+    current: Written | None = None
+    waiting: list[str] = []
+    at, number = 0, first_line
+    while at < len(text):
+        end = text.index("\n", at)
+        line, at = text[at:end], end + 1
+        code, comment = split_comment(line)
+        if not code or code.isspace():
+            waiting.append(line.rstrip())
+        else:
+            if current and not current.rows and not _OPENING.match(code):
+                current.codes += [""] * len(waiting)
+                current.comments += map(str.strip, waiting)
+            else:
+                yield from filter(None, [current])
+                current = Written(number, waiting)
+            waiting = []
+            current.codes.append(code)
+            current.comments.append(comment)
+            if _TABLE.match(code):
+                current.rows = _ROWS.match(text, at)[0]  # type: ignore[index]  # it can match nothing
+                at, number = at + len(current.rows), number + current.rows.count("\n")
+        number += 1
+    yield from filter(None, [current])
+    yield Written(number, waiting)
+
+
+class Mistake(Exception):
+    """A fault in one statement, at an offset into its code."""
+
+    def __init__(self, message: str, help: str, at: int, width: int = 1) -> None:
+        super().__init__(message)
+        self.message, self.help, self.at, self.width = message, help, at, width
+
+
+@dataclass(frozen=True)
+class Source:
+    """Makes diagnostics that show the user's own line."""
+
+    text: str
+    path: str
+    first_line: int = 1
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def _line(self, number: int) -> str:
+        index = number - self.first_line
+        return self._lines[index] if number and 0 <= index < len(self._lines) else ""
+
+    def at(self, line: int, column: int, width: int, message: str, help: str) -> Diagnostic:
+        return Diagnostic(message, help, self.path, line, column, width, self._line(line))
+
+    def about(
+        self,
+        line: int,
+        message: str,
+        help: str,
+        mark: str = "",
+        severity: Literal["error", "warning", "note"] = "error",
+    ) -> Diagnostic:
+        """About the statement that starts on a line. It marks the last `mark` in it, or else all its code."""
+        number, column, width = self._find(line, mark) if mark else (0, 0, 0)
+        if not number:
+            code = split_comment(self._line(line))[0].rstrip()
+            number, width = line, len(code.lstrip())
+            column = len(code) - width + 1 if code else 0
+        return Diagnostic(message, help, self.path, number, column, width, self._line(number), severity)
+
+    def _find(self, line: int, mark: str) -> tuple[int, int, int]:
+        for number in range(line, self.first_line + len(self._lines) if line else 0):
+            text = self._line(number)
+            if number > line and _OPENING.match(text):
+                break
+            searched = text if mark.startswith("#") else split_comment(text)[0]
+            if (start := searched.lower().rfind(mark.lower())) >= 0:
+                return number, start + 1, len(mark)
+        return 0, 0, 0

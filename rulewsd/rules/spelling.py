@@ -1,0 +1,106 @@
+"""How strings, senses and values are spelt in a rule file, in both directions."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal
+from unicodedata import is_normalized
+
+from rulewsd.features import Dependency, Feature, Near, Phrase, Slot
+from rulewsd.text import SHAPES, TAGS, fold, split
+
+# These are the grammar's terminals, which a test holds.
+NAME = r'[^\s"“”„«»`#{}()\[\],=!]+'
+STRING = r'"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\\n]|\\.)*+`|[“”„«][^“”„«»"\n]*+[“”»"]'
+
+OPENING_KEYWORDS = (
+    *("IF", "OTHERWISE", "CUES", "WORD", "SENSE", "FORMS", "TEST", "LIST"),
+    *("FORMAT", "LANGUAGE", "CONTEXT", "ANALYSER", "FIRST"),
+)
+KEYWORDS = frozenset(
+    {*OPENING_KEYWORDS, "SENSES", "THEN", "ELSE", "IS", "ALWAYS"}
+    | {"AND", "OR", "NOT", "IN", "NEAR", "WITHIN", "PHRASE"}
+)
+EXACT = "`"  # a value in these marks is neither folded nor cut into tokens
+
+Kind = Literal["tokens", "token", "ending", "relation", "pos", "shape"]
+
+strings_in = re.compile(STRING).findall
+_SAFE_BARE = re.compile(r"\w[\w%:./+@-]*").fullmatch
+_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.?))")
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "`": "`"}
+_ESCAPES = {character: f"\\{letter}" for letter, character in _ESCAPED.items()}
+_LAST_CHARACTER = 0x10FFFF
+
+
+def quote(text: str, mark: str = '"') -> str:
+    """Any text as a string on one line, with nothing invisible in it and nothing that reading would change."""
+    composed = text.isascii() or is_normalized("NFC", text)
+    if composed and text.isprintable() and mark not in text and "\\" not in text:
+        return f"{mark}{text}{mark}"
+
+    def spelt(character: str) -> str:
+        if character in (mark, "\\", "\n", "\t", "\r"):
+            return _ESCAPES[character]
+        plain = character.isprintable() and (composed or character.isascii())
+        return character if plain else f"\\u{{{ord(character):x}}}"
+
+    return f"{mark}{''.join(map(spelt, text))}{mark}"
+
+
+def unquote(string: str) -> str:
+    """The text of a STRING. Raises `ValueError`, with the escape, where one is unknown."""
+    return _ESCAPE.sub(_unescaped, string[1:-1]) if "\\" in string else string[1:-1]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[1] and int(escape[1], 16) <= _LAST_CHARACTER:
+        return chr(int(escape[1], 16))
+    if escape[2] in _ESCAPED:
+        return _ESCAPED[escape[2]]
+    raise ValueError(escape[0])
+
+
+def is_string(token: str) -> bool:
+    """Whether a token that is a STRING or a NAME is the former."""
+    return token[0] in '"`“”„«'
+
+
+def write_sense(sense: str) -> str:
+    """Bare where it can be taken for nothing else."""
+    reserved = sense.upper() in KEYWORDS or sense in TAGS
+    return sense if _SAFE_BARE(sense) and is_normalized("NFC", sense) and not reserved else quote(sense)
+
+
+def kind_of(feature: Feature) -> Kind:
+    """What sort of values a feature gives."""
+    if isinstance(feature, Near | Phrase):
+        return "tokens"
+    if isinstance(feature, Slot):
+        return _SLOT_KINDS.get(feature.attribute, "token")
+    return "relation" if feature == Dependency("relation") else "token"
+
+
+def _tokenised(text: str) -> str:
+    return text.lower() if text.isascii() and text.isalpha() else " ".join(split(text))
+
+
+_SLOT_KINDS: dict[str, Kind] = {"ending": "ending", "pos": "pos", "shape": "shape"}
+NORMALISE: dict[Kind, Callable[[str], str]] = {
+    "tokens": _tokenised,
+    "token": _tokenised,
+    "ending": lambda text: fold(text.strip()),
+    "relation": lambda text: text.strip().lower(),
+    "pos": lambda text: text.strip().upper(),
+    "shape": lambda text: text.strip().lower().replace("capitalized", "capitalised"),
+}
+CHOICES: dict[Kind, tuple[str, ...]] = {"pos": tuple(TAGS), "shape": SHAPES}
+
+
+@lru_cache(1 << 16)
+def write_value(value: str, kind: Kind) -> str:
+    """In plain quotes where that reads back as the same value; a token from another analyser may not."""
+    known = not value or value in CHOICES.get(kind, (value,))
+    misread = " " in value if kind == "token" else kind == "ending" and value.startswith("-")
+    plain = known and NORMALISE[kind](value) == value and not misread
+    return quote(value, '"' if plain else EXACT)

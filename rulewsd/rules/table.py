@@ -1,0 +1,95 @@
+"""The table of first senses. It stays a sorted list of its own lines, since it may hold a whole language."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import takewhile
+
+from rulewsd.rules.model import Statement, Target
+from rulewsd.rules.spelling import STRING, is_string, quote, unquote, write_sense
+from rulewsd.text import TAGS
+
+DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet's sense keys do
+
+_TAG = "|".join(TAGS)
+_ROW = re.compile(rf"  ({STRING}) (?:({_TAG}) )?(.+)")
+_DITTO_TAIL = re.compile(r"[\w%:./+@-]+", re.ASCII)
+# A row that is right, and as the writer would write it. Any other is left to the grammar.
+PLAIN_ROW = re.compile(
+    rf'(  "[ !#-\[\]-~]++" (?:(?:{_TAG}) )?+)(?:~[%.][\w%:./+@-]*+|[a-z0-9_]++[%.][\w%:.]*+)', re.ASCII
+)
+_SEVERAL_TOKENS = re.compile(r'\n(  "[A-Za-z0-9]*+[^"].*)')
+
+
+def _stem(word: str) -> str:
+    return word.replace(" ", "_")
+
+
+def write_row(target: Target, sense: str) -> str:
+    tail = sense.removeprefix(_stem(target.word))
+    spelt = DITTO + tail if tail != sense and tail[:1] in "%." and _DITTO_TAIL.fullmatch(tail) else None
+    return f"{row_opening(target)}{spelt or write_sense(sense)}"
+
+
+def row_opening(target: Target) -> str:
+    return f"  {quote(target.word)} {target.pos} " if target.pos else f"  {quote(target.word)} "
+
+
+def read_sense(word: str, token: str) -> str:
+    if is_string(token):
+        return unquote(token)
+    return _stem(word) + token[1:] if token.startswith(DITTO) else token
+
+
+def read_row(row: str) -> tuple[Target, str]:
+    found = _ROW.match(row)
+    assert found, "rows are checked before they are kept"
+    word = unquote(found[1])
+    return Target(word, found[2]), read_sense(word, found[3])
+
+
+class FirstSenses(Mapping[Target, str]):
+    """Targets and their senses. `text` is the sorted rows, with no comments; those are in `remarks`."""
+
+    def __init__(self, text: str = "", remarks: Mapping[str, Statement] | None = None) -> None:
+        self.text, self.remarks = text, remarks or {}
+
+    @classmethod
+    def of(cls, senses: Mapping[Target, str]) -> "FirstSenses":
+        """Any mapping as a table; a table as it is."""
+        if isinstance(senses, cls):
+            return senses
+        return cls("\n".join(sorted(write_row(target, sense) for target, sense in senses.items())))
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return self.text.split("\n") if self.text else []
+
+    def entries(self, word: str) -> dict[Target, str]:
+        """The word's entries, whatever their part of speech."""
+        opening, rows = row_opening(Target(word)), self.rows
+        following = map(rows.__getitem__, range(bisect_left(rows, opening), len(rows)))
+        return dict(map(read_row, takewhile(lambda row: row.startswith(opening), following)))
+
+    def has_word_starting(self, prefix: str) -> bool:
+        """Whether any entry's word starts so: a way to follow words of several tokens without listing them."""
+        opening = f"  {quote(prefix)[:-1]}"
+        at = bisect_left(self.rows, opening)
+        return at < len(self.rows) and self.rows[at].startswith(opening)
+
+    def multiword(self) -> Iterator[Target]:
+        """The targets that may be several tokens: all but those of plain letters and digits."""
+        return (read_row(row)[0] for row in _SEVERAL_TOKENS.findall(f"\n{self.text}"))
+
+    def __getitem__(self, target: Target) -> str:
+        return self.entries(target[0])[target]
+
+    def __iter__(self) -> Iterator[Target]:
+        return (read_row(row)[0] for row in self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __bool__(self) -> bool:
+        return bool(self.text)

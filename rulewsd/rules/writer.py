@@ -1,0 +1,201 @@
+"""The model as text. Reading that text gives the same model, with the same comments and figures."""
+
+from collections.abc import Iterator, Mapping
+
+from rulewsd.features import Near, Phrase
+from rulewsd.rules.figures import write_figure, write_provenance
+from rulewsd.rules.layout import Break, Line, Piece, Set, comment_lines, flat, joined, lay_out
+from rulewsd.rules.ledger import ABSENT, BANNER, MARK, checksum, frame_of, key_of
+from rulewsd.rules.model import (
+    END,
+    FORMAT,
+    TOP,
+    And,
+    Block,
+    Condition,
+    Cue,
+    CueList,
+    Match,
+    Not,
+    Or,
+    Otherwise,
+    Rule,
+    RuleFile,
+    Statement,
+    Target,
+    WordList,
+)
+from rulewsd.rules.shelf import Unread, stored
+from rulewsd.rules.spelling import kind_of, quote, write_sense, write_value
+from rulewsd.rules.table import FirstSenses
+
+INDENT = "  "
+TABLE = "FIRST SENSES"
+WIDEST_SENSE_COLUMN = 30
+
+_BARE = Statement()
+
+
+def write(rule_file: RuleFile) -> str:
+    """The whole file. `write(parse(text))` tidies a text and keeps its comments."""
+    body, ledger = write_parts(rule_file)
+    return f"{body}\n\n{ledger}\n" if ledger else f"{body}\n"
+
+
+def write_parts(rule_file: RuleFile) -> tuple[str, str]:
+    """The body of the file, and its ledger."""
+    remarks = rule_file.remarks
+    parts = [joined(comment_lines(remarks.get(TOP, _BARE).above, "")), _header(rule_file)]
+    entries = {}
+    items: list[tuple[Target | str, Block | WordList | Unread]] = [*stored(rule_file.lists)]
+    items += stored(rule_file.blocks)
+    for name, item in items:
+        if isinstance(item, Unread):
+            parts.append(item.text)
+        else:
+            parts.append(write_block(item) if isinstance(item, Block) else write_list(item))
+        if item.stamp:
+            entries[key_of(name)] = f" {checksum(parts[-1])} {item.stamp}"
+    table = FirstSenses.of(rule_file.first_senses)
+    parts += [_table(table, remarks), joined(comment_lines(remarks.get(END, _BARE).above, ""))]
+    body = "\n\n".join(filter(None, parts))
+    if not (entries or rule_file.seal or rule_file.deleted):
+        return body, ""
+    entries |= {key: "" for key in sorted(rule_file.deleted) if key not in entries}
+    frame = frame_of(rule_file.header, rule_file.lists)
+    closing = f"{MARK}file {rule_file.seal or ABSENT} {frame} {checksum(table.text)}"
+    return body, "\n".join([BANNER, *(f"{MARK}{key}{rest}" for key, rest in entries.items()), closing])
+
+
+def _header(rule_file: RuleFile) -> str:
+    header = rule_file.header
+    settings = {"FORMAT": FORMAT, "LANGUAGE": write_sense(header.language), "CONTEXT": header.reach}
+    if header.model:
+        settings["ANALYSER"] = f"spacy {quote(header.model)}"
+    lines = []
+    for keyword, value in settings.items():
+        lines += lay_out([f"{keyword} {value}"], "", rule_file.remarks.get(keyword, _BARE))
+    return joined(lines)
+
+
+def _table(table: FirstSenses, remarks: Mapping[str, Statement]) -> str:
+    if not table and TABLE not in remarks:
+        return ""
+    rows = table.text
+    if table.remarks:
+        rows = "\n".join(
+            joined(lay_out([row.lstrip()], INDENT, table.remarks[row])) if row in table.remarks else row
+            for row in table.rows
+        )
+    return f"{joined(lay_out([TABLE], '', remarks.get(TABLE, _BARE)))}\n{rows}".rstrip()
+
+
+def write_list(word_list: WordList) -> str:
+    values = Set([write_value(value, "tokens") for value in sorted(word_list.values)])
+    return joined(lay_out([f"LIST {word_list.name} = ", values], "", word_list))
+
+
+def write_block(block: Block) -> str:
+    """A block with its comments and figures, and no line end after it."""
+    word = f"WORD {quote(block.target.word)} {block.target.pos or ''}".rstrip()
+    opening = joined(lay_out([word], "", block, write_provenance(block.learned)))
+    sections = [_declarations(block), _decisions(block), *map(_cue_list, block.cue_lists), _tests(block)]
+    body = "\n\n".join([joined(section) for section in sections if section])
+    return "\n".join(filter(None, [opening, body, joined(comment_lines(block.below, INDENT))]))
+
+
+def _declarations(block: Block) -> list[Line]:
+    forms, lines = block.forms, []
+    if forms.forms or forms.above or forms.beside or forms.inside:
+        lines += lay_out(["FORMS ", Set(list(map(quote, sorted(forms.forms))))], INDENT, forms)
+    names = [write_sense(sense.name) for sense in block.senses]
+    width = min(max(map(len, names), default=0), WIDEST_SENSE_COLUMN)
+    for name, sense in zip(names, block.senses, strict=True):
+        code = f"SENSE {name:<{width}}  {quote(sense.description)}" if sense.description else f"SENSE {name}"
+        lines += lay_out([code], INDENT, sense)
+    return lines
+
+
+def _decisions(block: Block) -> list[Line]:
+    lines = []
+    for rule in block.rules:
+        lines += lay_out(_rule(rule), INDENT, rule, write_figure(rule.figure))
+    if last := block.otherwise:
+        lines += lay_out([write_otherwise(last)], INDENT, last, write_figure(last.figure, last.by_lead))
+    return lines
+
+
+def _cue_list(listed: CueList) -> list[Line]:
+    lines = lay_out([f"CUES {write_sense(listed.sense)}"], INDENT, listed)
+    for cue in listed.cues:
+        lines += lay_out(_cue(cue), INDENT * 2, cue)
+    return lines
+
+
+def _tests(block: Block) -> list[Line]:
+    lines = []
+    for example in block.examples:
+        lines += lay_out([f"TEST {quote(example.text)} IS {write_sense(example.sense)}"], INDENT, example)
+    return lines
+
+
+def write_rule(rule: Rule | Otherwise) -> str:
+    """On one line, with no figure or comment."""
+    return flat(_rule(rule)) if isinstance(rule, Rule) else write_otherwise(rule)
+
+
+def write_otherwise(otherwise: Otherwise) -> str:
+    return f"OTHERWISE {'CUES ELSE ' * otherwise.cues}{write_sense(otherwise.sense)}"
+
+
+def write_cue(cue: Cue) -> str:
+    """On one line."""
+    return flat(_cue(cue))
+
+
+def write_condition(condition: Condition) -> str:
+    """On one line."""
+    return flat(_condition(condition))
+
+
+def _rule(rule: Rule) -> list[Piece]:
+    return ["IF ", *_condition(rule.condition), f" THEN {write_sense(rule.sense)}"]
+
+
+def _cue(cue: Cue) -> list[Piece]:
+    return [f"{cue.points:+} ", *(_condition(cue.condition) if cue.condition else ["ALWAYS"])]
+
+
+def _condition(condition: Condition) -> Iterator[Piece]:
+    if isinstance(condition, Match):
+        yield from _match(condition, negated=False)
+    elif isinstance(condition, Not) and isinstance(condition.part, Match):
+        yield from _match(condition.part, negated=True)
+    elif isinstance(condition, Not):
+        yield "NOT "
+        yield from _bracketed(condition.part)
+    else:
+        for at, part in enumerate(condition.parts):
+            if at:
+                yield from (Break(), "AND " if isinstance(condition, And) else "OR ")
+            # An AND within an OR needs no brackets, but readers should not have to know that.
+            yield from _bracketed(part)
+
+
+def _bracketed(condition: Condition) -> Iterator[Piece]:
+    if isinstance(condition, And | Or):
+        yield from ("(", *_condition(condition), ")")
+    else:
+        yield from _condition(condition)
+
+
+def _match(match: Match, negated: bool) -> list[Piece]:
+    feature, kind = match.feature, kind_of(match.feature)
+    items = [write_value(value, kind) for value in sorted(match.values)]
+    single = len(items) == 1 and not match.list_name
+    values: Piece = match.list_name or (items[0] if single else Set(items))
+    if isinstance(feature, Near | Phrase):
+        keyword, _, within = feature.name.partition(" ")
+        return [f"{'NOT ' * negated}{keyword} ", values, f" {within}".rstrip()]
+    operator = ("!=" if negated else "=") if single else ("NOT IN" if negated else "IN")
+    return [f"{feature.name} {operator} ", values]
