@@ -1,5 +1,6 @@
 """The rule file: its model, parser, writer and checks."""
 
+from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp, stamp_block, touched
 from rulewsd.rules.loading import load, parse, parse_block
 from rulewsd.rules.model import (
     FORMAT,
@@ -37,6 +38,8 @@ __all__ = [
     "Condition",
     "Cue",
     "CueList",
+    "CueValue",
+    "Edits",
     "Example",
     "Figure",
     "FirstSenses",
@@ -53,10 +56,15 @@ __all__ = [
     "Statement",
     "Target",
     "WordList",
+    "cue_values",
+    "edits",
     "load",
     "matches_in",
     "parse",
     "parse_block",
+    "stamp",
+    "stamp_block",
+    "touched",
     "updated",
     "write",
     "write_block",

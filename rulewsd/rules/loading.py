@@ -23,7 +23,8 @@ LARGEST_FILE = 200_000_000  # characters; rules for every word of a language tak
 
 # A blank line, any comments at the margin, and the line that opens a block, a list or the table.
 _OPENING = re.compile(
-    r'\n\n(?=[#WLF])(?:#.*\n|\n)*+(?:(?:WORD ("(?:[^"\\\n]|\\.)*+")(?: ([A-Z]+))?|LIST (\S+) |FIRST SENSES)())?'
+    r"\n\n(?=[#WLF])(?:#.*\n|\n)*+"
+    r'(?:(?:WORD ("(?:[^"\\\n]|\\.)*+")(?: ([A-Z]+))?|LIST (\S+) |FIRST SENSES)())?'
 )
 _NEEDS = re.compile(rf"(?:IN|NEAR|PHRASE) ({NAME})|(?:WITHIN |\[[-+])([0-9]{{1,7}})")
 
@@ -85,7 +86,7 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
 
 
 def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
-    """One block, as it would read at that line of that file. It inherits the stamp of the block it replaces."""
+    """One block, as it would read at that line of that file. It inherits the earlier stamp."""
     text = tidy(text)
     reader = _read_alone(rule_file.header, rule_file.lists, rule_file.path, text, first_line)
     blocks = [block for block in reader.blocks.values() if isinstance(block, Block)]

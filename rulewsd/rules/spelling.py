@@ -34,7 +34,7 @@ _LAST_CHARACTER = 0x10FFFF
 
 
 def quote(text: str, mark: str = '"') -> str:
-    """Any text as a string on one line, with nothing invisible in it and nothing that reading would change."""
+    """Any text as a string on one line, with nothing invisible and nothing that reading would change."""
     composed = text.isascii() or is_normalized("NFC", text)
     if composed and text.isprintable() and mark not in text and "\\" not in text:
         return f"{mark}{text}{mark}"

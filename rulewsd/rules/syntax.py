@@ -30,7 +30,8 @@ _QUOTED = r'("(?:[^"\\\n]|\\.)*+")'
 
 _OPENING = re.compile(r"\s*+(?:([A-Z]++)|([-+][0-9]++)) ")
 _TERM = re.compile(
-    rf"\s*+(NOT )?(?:(NEAR|PHRASE)|(?!not\b|near\b|phrase\b|always\b)([a-z_]++)(\[[-+0-9]++\])? (=|IN|!=|NOT IN))"
+    r"\s*+(NOT )?(?:(NEAR|PHRASE)|"
+    r"(?!not\b|near\b|phrase\b|always\b)([a-z_]++)(\[[-+0-9]++\])? (=|IN|!=|NOT IN))"
     rf" ({STRING}|{_SET}|{NAME}+)(?: WITHIN ([0-9]++))?(\s++AND )?"
 )
 _THEN = re.compile(rf"\s++THEN {_SENSE}\s*")

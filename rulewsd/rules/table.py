@@ -73,7 +73,7 @@ class FirstSenses(Mapping[Target, str]):
         return dict(map(read_row, takewhile(lambda row: row.startswith(opening), following)))
 
     def has_word_starting(self, prefix: str) -> bool:
-        """Whether any entry's word starts so: a way to follow words of several tokens without listing them."""
+        """Whether any entry's word starts so: to follow words of several tokens without listing them."""
         opening = f"  {quote(prefix)[:-1]}"
         at = bisect_left(self.rows, opening)
         return at < len(self.rows) and self.rows[at].startswith(opening)
