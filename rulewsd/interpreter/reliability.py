@@ -1,34 +1,30 @@
 """How far a verdict can be trusted, going by the figures in the rule file."""
 
 from rulewsd.interpreter.decider import Verdict
-from rulewsd.rules.model import Block, Cue, Figure, Otherwise, Rule, RuleFile, matches_in
-from rulewsd.rules.shelf import Shelf, Unread
+from rulewsd.rules.edits import cue_values, edits
+from rulewsd.rules.model import Block, Cue, CueList, Figure, Otherwise, Rule, RuleFile
 
 
 class Standing:
-    """Which statements of a block are a person's own, and which figures still hold.
-
-    It errs on the safe side: any change to a learned block's text, or to a list that it uses, makes all of
-    its figures stale.
-    """
+    """Which statements of a learned block are a person's own, and which figures still hold."""
 
     def __init__(self, rules: RuleFile, block: Block) -> None:
         self.block = block
-        names = {match.list_name for condition in block.conditions() for match in matches_in(condition)}
-        changed_lists = any(_was_changed(rules.lists, name) for name in names if name)
-        self.edited = bool(block.stamp) and (_was_changed(rules.blocks, block.target) or changed_lists)
+        found = edits(block, rules.lists)
+        self._own = frozenset(found.own if block.stamp else ())
+        # A rule added above only takes cases away. One deleted or moved lets untried cases through.
+        self._stale = {*found.stale, *(found.shifted if found.deleted or found.moved else ())}
+        self.edited = bool(self._own or self._stale or found.deleted or found.moved)
 
-    def is_own(self, statement: Rule | Cue | Otherwise) -> bool:
-        """Every learned rule has a figure."""
-        return self.edited and isinstance(statement, Rule) and statement.figure is None
+    def is_own(self, statement: Rule | Cue | Otherwise, sense: str = "") -> bool:
+        """A cue, which needs its `sense` given, is so if any of its values is."""
+        if not isinstance(statement, Cue):
+            return statement in self._own
+        alone = Block(self.block.target, cue_lists=(CueList(sense, (statement,)),))
+        return not self._own.isdisjoint(cue_values(alone))
 
     def is_stale(self, statement: Rule | Otherwise) -> bool:
-        return self.edited
-
-
-def _was_changed(items: object, key: object) -> bool:
-    """Only what stands just as it was written is left unread by the loader."""
-    return isinstance(items, Shelf) and not isinstance(items.stored[key], Unread)
+        return statement in self._stale
 
 
 def reliability(verdict: Verdict, standing: Standing | None) -> float:

@@ -47,7 +47,7 @@ def summarise(rules: RuleFile, target: Target, most: int | None = None) -> Summa
     def entry_for(statement: Rule | Cue, sense: str) -> Entry:
         figure = figure_of(statement, standing) if isinstance(statement, Rule) else ""
         clause = say(statement.condition, rules.lists, most)
-        return Entry(statement, sense, clause, figure, standing.is_own(statement))
+        return Entry(statement, sense, clause, figure, standing.is_own(statement, sense))
 
     cues = (
         (

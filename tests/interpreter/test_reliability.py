@@ -5,6 +5,7 @@ import pytest
 from rulewsd import RulewsdError, Tagger, explain
 from rulewsd.features import Near
 from rulewsd.rules import parse, write
+from rulewsd.rules.edits import stamp
 from rulewsd.rules.model import Block, Cue, CueList, Figure, Match, Otherwise, Rule, RuleFile, Target
 
 BANK = Target("bank")
@@ -66,9 +67,21 @@ def test_a_percentage_is_refused():
         Tagger(bank(), min_precision=98)
 
 
-def test_an_edit_makes_a_figure_stale():
-    written = write(RuleFile(blocks={BANK: replace(bank().blocks[BANK], stamp="learned")}))
-    assert senses(parse(written), "A river bank.") == ["shore"]
-    edited = parse(written.replace('"river"', '"lake"'))
-    assert senses(edited, "A lake bank.") == [None]
-    assert "right 60 of 60 held-out cases, before an edit" in str(explain("bank", rules=edited))
+def edited(old, new):
+    written = write(stamp(bank()))
+    assert old in written
+    return parse(written.replace(old, new, 1))
+
+
+def test_an_edit_makes_its_own_figure_stale_and_those_below():
+    text = "A river bank by a lake.\n\nA mud bank with reeds."
+    assert senses(edited("  IF", '  IF NEAR "loan" THEN firm\n  IF'), text) == ["shore", "shore"]
+    assert senses(edited("+2", "+3"), text) == ["shore", None]
+    assert senses(edited('"river"', '"lake"'), text) == [None, None]
+
+
+def test_explain_marks_what_a_person_changed():
+    assert "your own" not in str(explain("bank", rules=edited("+2", "+2")))
+    assert "is nearby (your own)" in str(explain("bank", rules=edited("+2", "+3")))
+    shown = str(explain("bank", "A lake bank.", rules=edited('"river"', '"lake"')))
+    assert "right 60 of 60 held-out cases, before an edit; your own" in shown
