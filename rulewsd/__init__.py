@@ -8,6 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rulewsd.api.diff import diff as diff
+    from rulewsd.api.eval import curve as curve
+    from rulewsd.api.eval import eval as eval
     from rulewsd.api.explain import explain as explain
     from rulewsd.api.learn import learn as learn
     from rulewsd.api.tag import tag as tag
@@ -21,6 +24,9 @@ _HOMES = {
     "Record": "corpus",
     "RulewsdError": "errors",
     "Tagger": "interpreter.tagger",
+    "curve": "api.eval",
+    "diff": "api.diff",
+    "eval": "api.eval",
     "explain": "api.explain",
     "learn": "api.learn",
     "tag": "api.tag",

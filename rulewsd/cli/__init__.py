@@ -17,6 +17,9 @@ COMMANDS: tuple[str, ...] = (
     "learn",
     "tag",
     "explain",
+    "eval",
+    "diff",
+    "format",
 )
 
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting

@@ -11,6 +11,7 @@ from rulewsd.interpreter.decision import Decision
 from rulewsd.rules.model import CueList, Otherwise, Rule, Target
 
 Kind = Literal["fixed", "broken", "changed"]
+KINDS: tuple[Kind, ...] = ("fixed", "broken", "changed")
 SIGNIFICANT = 0.05
 
 

@@ -1,0 +1,46 @@
+"""`rulewsd diff`."""
+
+import click
+
+from rulewsd.cli.options import FILE, data_options
+from rulewsd.cli.results import WANTING, all_option, echo, echo_json, json_option
+from rulewsd.cli.terminal import show
+
+EXAMPLES = """\b
+Examples:
+  rulewsd diff before.rules senses.rules labelled.csv
+  rulewsd diff before.rules senses.rules news.txt --all
+"""
+
+
+@click.command("diff", epilog=EXAMPLES)
+@click.argument("old", type=FILE)
+@click.argument("new", type=FILE)
+@click.argument("data", nargs=-1, required=True, type=FILE)
+@click.option("--lines", is_flag=True, help="In running text, make each line its own context.")
+@all_option
+@json_option
+@data_options
+def command(
+    old: str,
+    new: str,
+    data: tuple[str, ...],
+    lines: bool,
+    in_full: bool,
+    as_json: bool,
+    key: str | None,
+    columns: dict[str, str],
+) -> None:
+    """Show what an edit fixed, broke and changed.
+
+    DATA is records, labelled or not, or running text. The exit status is 1 if NEW breaks more than it fixes.
+    """
+    from rulewsd.api.diff import diff
+
+    comparison = diff(old, new, data, key=key, columns=columns, lines=lines, notify=show)
+    if as_json:
+        echo_json(comparison.as_dict())
+    else:
+        echo(comparison.lines(in_full))
+    if comparison.worse:
+        click.get_current_context().exit(WANTING)

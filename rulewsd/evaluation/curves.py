@@ -1,0 +1,148 @@
+"""Held-out accuracy against the size of the file, or against the number of labels."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from statistics import fmean
+from typing import Any, Literal, Protocol
+
+from rulewsd.corpus.record import Record
+from rulewsd.evaluation.crossvalidation import Folds, Learner
+from rulewsd.evaluation.result import plain
+from rulewsd.evaluation.scores import Mean, Share, mean, score
+from rulewsd.evaluation.tables import percent, span, table
+from rulewsd.rules import RuleFile
+from rulewsd.rules.size import size_of
+
+Kind = Literal["size", "labels"]
+
+RULE_BUDGETS = (2, 5, 10)
+CUE_BUDGETS = (5, 15, 50)
+LABELS = tuple(step * 10**power for power in range(7) for step in (1, 2, 5))[2:]  # 5, 10, 20, 50, ...
+
+
+class Budgeted(Protocol):
+    def __call__(self, records: Sequence[Record], *, max_rules: int, max_cues: int) -> RuleFile: ...
+
+
+@dataclass(frozen=True)
+class Point:
+    """One cross-validation. `labels`, `rules` and `cues` are what a word had, on average over the folds."""
+
+    series: str  # points of one series belong on one line
+    setting: dict[str, int]  # the limits that it was learned under
+    labels: float
+    rules: float
+    cues: float
+    accuracy: Share
+    mean_accuracy: Mean  # over words
+    baseline: Share
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Print it."""
+
+    kind: Kind
+    folds: int
+    points: tuple[Point, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        def shares(one: Point) -> dict[str, Any]:
+            return {"accuracy": plain(one.accuracy), "baseline": plain(one.baseline)}
+
+        points = [
+            vars(one) | shares(one) | {"mean_accuracy": one.mean_accuracy._asdict()} for one in self.points
+        ]
+        return {"curve": self.kind, "folds": self.folds, "points": points}
+
+    def lines(self, most: int | None = None) -> Iterator[str]:
+        """A curve is short, so `most` cuts nothing."""
+        yield f"Learning, cross-validated in {self.folds} folds. Labels, rules and cues are means for a word."
+        yield ""
+        rows = [
+            [
+                "limit",
+                "labels",
+                "rules",
+                "cues",
+                "accuracy",
+                "95% interval",
+                "mean over words",
+                "most frequent",
+            ]
+        ]
+        for one in self.points:
+            limit = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in one.setting.items())
+            rows.append(
+                [
+                    limit if self.kind == "size" else f"{one.setting.get('labels', 'all')} labels",
+                    *(f"{one.labels:,.0f}", f"{one.rules:.1f}", f"{one.cues:,.0f}"),
+                    *(percent(one.accuracy), span(one.accuracy.interval)),
+                    *(f"{one.mean_accuracy.rate:.1%}", percent(one.baseline)),
+                ]
+            )
+        yield from table(rows)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+Plan = list[tuple[str, dict[str, int], Learner]]  # a series, a setting and a learner for each point
+
+
+def by_size(learner: Budgeted, max_rules: int, max_cues: int) -> Plan:
+    """Ever more rules with no cues, and then ever more cues, up to the limits given."""
+    budgets = [(rules, 0) for rules in (*(n for n in RULE_BUDGETS if n < max_rules), max_rules)]
+    budgets += [(max_rules, cues) for cues in (*(n for n in CUE_BUDGETS if n < max_cues), max_cues) if cues]
+    return [
+        (
+            "with cues" if cues else "rules alone",
+            {"max_rules": rules, "max_cues": cues},
+            partial(learner, max_rules=rules, max_cues=cues),
+        )
+        for rules, cues in budgets
+    ]
+
+
+def by_labels(learner: Learner, folds: Folds) -> Plan:
+    """Ever more labels for each word, and last all of them. A smaller sample is part of each larger one."""
+    training, _ = next(folds.splits())
+    largest = max(Counter((one.word, one.pos) for one in training).values())
+
+    def learn_from(most: int, records: Sequence[Record]) -> RuleFile:
+        shuffled = sorted(records, key=lambda one: (one.text, one.start, one.word))
+        Random(folds.seed).shuffle(shuffled)
+        seen: Counter[tuple[str, str | None]] = Counter()
+        kept = []
+        for one in shuffled:
+            seen[one.word, one.pos] += 1
+            kept += [one] * (seen[one.word, one.pos] <= most)
+        return learner(kept)
+
+    limited: Plan = [("labels", {"labels": n}, partial(learn_from, n)) for n in LABELS if n < largest]
+    return [*limited, ("labels", {}, learner)]
+
+
+def curve(kind: Kind, plan: Plan, folds: Folds, advance: Callable[[], None] = lambda: None) -> Curve:
+    """Every point is scored on the same folds."""
+    points = []
+    for series, setting, learner in plan:
+        decisions, files = folds.run(learner, advance=advance)
+        scores, blocks = score(decisions), [block for file in files for block in file.blocks.values()]
+        sizes = list(map(size_of, blocks))
+        points.append(
+            Point(
+                series,
+                setting,
+                fmean(block.learned.examples if block.learned else 0 for block in blocks),
+                fmean(size.rules for size in sizes),
+                fmean(size.cues for size in sizes),
+                scores.accuracy,
+                mean([word.accuracy for word in scores.words]),
+                scores.baseline,
+            )
+        )
+    return Curve(kind, folds.count, tuple(points))

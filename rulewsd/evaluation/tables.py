@@ -1,0 +1,38 @@
+"""Figures and tables as plain text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from rulewsd.evaluation.scores import Share
+from rulewsd.interpreter.prose import counted
+
+NO_FIGURE = "-"
+SEE_ALL = "--all shows them"
+
+
+def percent(share: Share) -> str:
+    return f"{share.rate:.1%}" if share.total else NO_FIGURE
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
+
+
+def table(rows: Sequence[Sequence[str]], names: int = 1, indent: str = "") -> Iterator[str]:
+    """The first so many columns hold `names`, and stand to the left. Figures stand to the right."""
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+    for row in rows:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False))
+        cells = (row[at] + gap if at < names else gap + row[at] for at, gap in enumerate(gaps))
+        yield (indent + "  ".join(cells)).rstrip()
+
+
+def more(found: int, most: int | None, noun: str, remedy: str = SEE_ALL) -> list[str]:
+    """A line on what a cap left out, if anything."""
+    return (
+        [f"and {counted(found - most, f'more {noun}')}: {remedy}"]
+        if most is not None and found > most
+        else []
+    )
