@@ -1,5 +1,6 @@
 """The rule file: its model, parser, writer and checks."""
 
+from rulewsd.rules.checks import check_rules, check_text
 from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp, stamp_block, touched
 from rulewsd.rules.loading import load, parse, parse_block
 from rulewsd.rules.model import (
@@ -27,6 +28,7 @@ from rulewsd.rules.model import (
     matches_in,
 )
 from rulewsd.rules.shelf import updated
+from rulewsd.rules.size import Size, size_of
 from rulewsd.rules.spelling import write_sense
 from rulewsd.rules.table import FirstSenses
 from rulewsd.rules.writer import write, write_block, write_condition, write_cue, write_list, write_rule
@@ -53,15 +55,19 @@ __all__ = [
     "Rule",
     "RuleFile",
     "Sense",
+    "Size",
     "Statement",
     "Target",
     "WordList",
+    "check_rules",
+    "check_text",
     "cue_values",
     "edits",
     "load",
     "matches_in",
     "parse",
     "parse_block",
+    "size_of",
     "stamp",
     "stamp_block",
     "touched",
