@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rulewsd.api.check import check as check
     from rulewsd.api.diff import diff as diff
     from rulewsd.api.eval import curve as curve
     from rulewsd.api.eval import eval as eval
@@ -24,6 +25,7 @@ _HOMES = {
     "Record": "corpus",
     "RulewsdError": "errors",
     "Tagger": "interpreter.tagger",
+    "check": "api.check",
     "curve": "api.eval",
     "diff": "api.diff",
     "eval": "api.eval",

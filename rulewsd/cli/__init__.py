@@ -18,6 +18,7 @@ COMMANDS: tuple[str, ...] = (
     "tag",
     "explain",
     "eval",
+    "check",
     "diff",
     "format",
 )

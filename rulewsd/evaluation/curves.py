@@ -29,7 +29,10 @@ class Budgeted(Protocol):
 
 @dataclass(frozen=True)
 class Point:
-    """One cross-validation. `labels`, `rules` and `cues` are what a word had, on average over the folds."""
+    """One cross-validation. `labels`, `rules` and `cues` are what a word had, on average over the folds.
+
+    Its `OTHERWISE` counts as a rule, as it does for `max_rules`.
+    """
 
     series: str  # points of one series belong on one line
     setting: dict[str, int]  # the limits that it was learned under
@@ -132,13 +135,13 @@ def curve(kind: Kind, plan: Plan, folds: Folds, advance: Callable[[], None] = la
     for series, setting, learner in plan:
         decisions, files = folds.run(learner, advance=advance)
         scores, blocks = score(decisions), [block for file in files for block in file.blocks.values()]
-        sizes = list(map(size_of, blocks))
+        sizes = [size_of(block, file.lists) for file in files for block in file.blocks.values()]
         points.append(
             Point(
                 series,
                 setting,
                 fmean(block.learned.examples if block.learned else 0 for block in blocks),
-                fmean(size.rules for size in sizes),
+                fmean(size.rules + 1 for size in sizes),
                 fmean(size.cues for size in sizes),
                 scores.accuracy,
                 mean([word.accuracy for word in scores.words]),

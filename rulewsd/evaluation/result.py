@@ -98,10 +98,9 @@ class Evaluation:
             yield f"{which} most frequent sense is that of the scored data, which flatters it."
         for at, tagged, precision in self.coverage:
             if at == self.min_precision:
-                yield (
-                    f"At a minimum precision of {at}, {percent(tagged)} are tagged, and {percent(precision)} "
-                    "of those are right. Accuracy counts the rest as wrong."
-                )
+                right = f", and {percent(precision)} of those are right" * bool(precision.total)
+                yield f"At a minimum precision of {at}, {percent(tagged)} are tagged{right}."
+                yield "Accuracy counts the untagged as wrong."
 
     def _deciders(self) -> Iterator[str]:
         size = self.scores.accuracy.total

@@ -1,0 +1,46 @@
+"""`check`: the mistakes in rule files, their tests, and how they fare on data."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.editing.checking import Check, Checker
+from rulewsd.editing.watching import saves
+from rulewsd.errors import RulewsdError
+from rulewsd.files import PathLike
+from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules
+from rulewsd.rules import RuleFile
+
+
+def check(
+    data: Sources | None = None,
+    *,
+    rules: Rules = DEFAULT_RULES,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    notify: Notify = warn,
+) -> Check:
+    """Mistakes in the rules are in the result, and are not raised."""
+    return next(watch(data, rules=rules, key=key, columns=columns, notify=notify))
+
+
+def watch(
+    data: Sources | None = None,
+    *,
+    rules: Rules = DEFAULT_RULES,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    notify: Notify = warn,
+) -> Iterator[Check]:
+    """Like `check`, and again whenever a rule file is saved. Only the first can raise."""
+    sources = [rules] if isinstance(rules, str | os.PathLike | RuleFile) else list(rules)
+    reading = None if data is None else partial(labelled, data, key=key, columns=columns, notify=notify)
+    checker = Checker(sources, reading)
+    for number, _ in enumerate(saves([one for one in sources if not isinstance(one, RuleFile)])):
+        try:
+            yield checker.check()
+        except RulewsdError as fault:
+            if not number:
+                raise
+            yield Check(fault.diagnostics)

@@ -1,0 +1,54 @@
+"""`rulewsd check`."""
+
+import time
+
+import click
+
+from rulewsd.cli.options import FILE, data_options, rules_option
+from rulewsd.cli.results import WANTING, all_option, echo
+from rulewsd.cli.terminal import show
+
+EXAMPLES = """\b
+Examples:
+  rulewsd check
+  rulewsd check -r clinic.rules --strict
+  rulewsd check labelled.csv --watch
+"""
+
+
+@click.command("check", epilog=EXAMPLES)
+@click.argument("data", nargs=-1, type=FILE)
+@rules_option
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--watch", "watching", is_flag=True, help="Check again at every save, until Ctrl-C.")
+@all_option
+@data_options
+def command(
+    data: tuple[str, ...],
+    rules: tuple[str, ...],
+    strict: bool,
+    watching: bool,
+    in_full: bool,
+    key: str | None,
+    columns: dict[str, str],
+) -> None:
+    """Find the mistakes in a rule file, and run its TEST lines.
+
+    With labelled DATA, also score each word, and name the rules that never fire or do more harm than good.
+    The exit status is 1 if there is an error or a failed test.
+    """
+    from rulewsd.api.check import watch
+    from rulewsd.evaluation.result import MOST_ROWS
+
+    if len(data) == 1 and data[0].lower().endswith(
+        ".rules"
+    ):  # `rulewsd check clinic.rules` can mean no other
+        data, rules = (), data
+    for result in watch(data or None, rules=rules, key=key, columns=columns, notify=show):
+        if watching:
+            click.secho(f"\n{time.strftime('%H:%M:%S')}", bold=True)
+        show(result.diagnostics)
+        echo(result.lines(None if in_full else MOST_ROWS))
+        if not watching:
+            failed = not result.ok or (strict and result.count("warning"))
+            click.get_current_context().exit(WANTING if failed else 0)

@@ -1,0 +1,61 @@
+"""A rule file's `TEST` lines, run by the interpreter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulewsd.corpus.findings import BadRecord
+from rulewsd.corpus.record import Record
+from rulewsd.corpus.targets import locate
+from rulewsd.errors import Diagnostic
+from rulewsd.evaluation.scores import Share
+from rulewsd.interpreter.account import account
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine
+from rulewsd.rules import Block, RuleFile
+from rulewsd.rules.shelf import Unread, stored
+from rulewsd.rules.source import Source
+
+
+def run_tests(files: Sequence[RuleFile]) -> tuple[Share, list[Diagnostic]]:
+    """How many pass, and a diagnostic for each of the rest. A file's tests ignore the layers above it."""
+    passed, faults = 0, []
+    for layer, file in enumerate(files):
+        records, unmarked = records_of(_tested_blocks(file), file)
+        decisions = Engine(files[layer:]).tag_records(records) if records else []
+        source = Source(file.text, file.path)
+        failed = [_failure(one, source) for one in decisions if one.sense not in one.record.senses]
+        passed += len(decisions) - len(failed)
+        faults += unmarked + failed
+    return Share(passed, passed + len(faults)), faults
+
+
+def records_of(blocks: Iterable[Block], file: RuleFile) -> tuple[list[Record], list[Diagnostic]]:
+    """The blocks' tests as labelled records, and a diagnostic for each whose target cannot be found."""
+    records, faults, source = [], [], Source(file.text, file.path)
+    for block in blocks:
+        word, pos = block.target
+        for test in block.examples:
+            try:
+                text, span = locate(test.text, word, file.header.language)
+            except BadRecord:
+                message = f"this test does not show which `{word}` it is about"
+                faults.append(source.about(test.line, message, "mark one occurrence [like this]"))
+            else:
+                records.append(
+                    Record(word, text, *span, (test.sense,), pos=pos, file=file.path, line=test.line)
+                )
+    return records, faults
+
+
+def _tested_blocks(file: RuleFile) -> Iterator[Block]:
+    """Of a large file, only blocks that may have a test are parsed."""
+    for target, item in stored(file.blocks):
+        if not isinstance(item, Unread) or "TEST" in item.text:
+            yield file.blocks[target]
+
+
+def _failure(decision: Decision, source: Source) -> Diagnostic:
+    record = decision.record
+    got = f"`{decision.sense}`" if decision.sense else "no sense"
+    place = f"line {decision.line}" if decision.file == source.path else f"{decision.file}:{decision.line}"
+    reason = f"{place} decided: " * bool(decision.line) + account(decision).reason
+    return source.about(record.line, f"the test fails: it gets {got}, not `{record.senses[0]}`", reason)
