@@ -14,6 +14,7 @@ from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
 from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, write
+from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import guess_language, load_analyser
 
 LANGUAGE_SAMPLE = 50  # records
@@ -47,6 +48,10 @@ def learn(
     max_rules: int = MAX_RULES,
     max_cues: int = MAX_CUES,
     wordnet: bool = False,
+    unlabelled: Data | Corpus | Iterable[Data] = (),
+    teacher: str | None = None,
+    encoder: PathLike | None = None,
+    vectors: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -55,6 +60,7 @@ def learn(
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
     analyser = load_analyser(language or "en", spacy)
     header = Header(analyser.language, model=analyser.model)
+    tutor = Tutor.of(header, options, unlabelled, teacher, encoder, vectors)
     corpus = read(data, key=key, columns=columns, language=header.language)
     notes = [
         *corpus.notes,
@@ -66,7 +72,9 @@ def learn(
     first_senses: dict[Target, str] = {}
     if wordnet:
         assignments, lists, first_senses = borrowed.borrow(assignments, header.language)
-    words = learn_words(assignments, header, options, jobs, progress)
+    assignments = tutor.with_unlabelled(assignments, notes.extend)
+    words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
+    notes += tutor.notes(words)
 
     blocks = {one.block.target: one.block for one in words}
     named = (

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import jobs_option
+from rulewsd.cli.options import FILE, jobs_option
 from rulewsd.learning.options import MAX_CUES, MAX_RULES
 
 _OPTIONS = (
@@ -29,6 +29,22 @@ _OPTIONS = (
         help="The most cues for a sense.",
     ),
     click.option("--wordnet", is_flag=True, help="Add WordNet's descriptions, classes and first senses."),
+    click.option(
+        "--unlabelled",
+        type=FILE,
+        multiple=True,
+        metavar="TEXT",
+        help="Raw text or records, for a teacher to label. It may be repeated.",
+    ),
+    click.option(
+        "--teacher",
+        metavar="NAME",
+        help="What labels that text: self, committee or encoder.  [default: self]",
+    ),
+    click.option("--encoder", metavar="MODEL", help="The encoder's Hugging Face name, or its folder."),
+    click.option(
+        "--vectors", type=FILE, metavar="FILE", help="Add cue words from word vectors: a file, or `default`."
+    ),
     click.option(
         "--seed", type=int, default=0, show_default=True, help="Picks the examples that are held out."
     ),

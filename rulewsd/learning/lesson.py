@@ -31,6 +31,11 @@ class Assignment:
     # Whether a person has deleted a rule, or a cue on one value, with this sense and condition.
     barred_rule: Callable[[str, Condition], bool] | None = None
     barred_cue: Callable[[str, Condition], bool] | None = None
+    unlabelled: Sequence[Record] = ()  # for a teacher
+
+    @property
+    def size(self) -> int:
+        return len(self.records) + len(self.unlabelled)
 
     @property
     def target(self) -> Target:

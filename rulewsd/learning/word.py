@@ -1,11 +1,11 @@
 """Learning one word. A fifth of its examples is kept from the rules, so that their figures are honest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulewsd.c45.table import Indices
+from rulewsd.c45.table import Indices, Mask
 from rulewsd.features import Occurrence
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.figures import Labelled, figure_of, measure
@@ -37,9 +37,16 @@ def needs_context(assignment: Assignment) -> bool:
 
 
 def learn_word(
-    assignment: Assignment, occurrences: Sequence[Occurrence], analyser: Analyser, options: Options
+    assignment: Assignment,
+    occurrences: Sequence[Occurrence],
+    analyser: Analyser,
+    options: Options,
+    helped: Callable[[Assignment, Mask], Drafter] | None = None,
 ) -> Learned:
-    """`occurrences` are those of the assignment's records, with their tags; none if it needs no context."""
+    """`occurrences` are those of the assignment's records, with their tags; none if it needs no context.
+
+    `helped` gives a drafter that knows the chosen records' labels and no others, with a teacher's help.
+    """
     assignment = replace(assignment, given=_with_senses(assignment))
     records = assignment.records
     if not needs_context(assignment):
@@ -55,9 +62,12 @@ def learn_word(
     )
     whole = Drafter(assignment, Lesson.of(assignment, occurrences, analyser))
     drafter = Drafter(assignment, whole.lesson.take(~held)) if held_out else whole
+    commonest = whole.lesson.senses[int(drafter.lesson.right[:, drafter.lesson.real].sum(1).argmax())]
+    if helped:
+        whole = helped(assignment, np.ones_like(held))
+        drafter = helped(assignment, ~held) if held_out else whole
 
     block, score = _fit(drafter, whole, folds[~held], options, held_out, fitted)
-    commonest = whole.lesson.senses[int(drafter.lesson.right[:, drafter.lesson.real].sum(1).argmax())]
     baseline = figure_of(commonest in senses for _, senses in held_out)
     unbudgeted = None
     if held_out and (options.max_rules < MAX_RULES or 0 < options.max_cues < MAX_CUES):

@@ -1,0 +1,70 @@
+"""One word's labels and unlabelled occurrences, with a teacher: lessons for the learner, and their trial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rulewsd.c45.table import Floats, Indices, Mask
+from rulewsd.features import Occurrence
+from rulewsd.learning.cues import Evidence, Recipe
+from rulewsd.learning.lesson import Assignment, Lesson
+from rulewsd.teaching.teacher import Course, Teacher
+from rulewsd.text import Analyser
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How many labels cues got right in cross-validation, without the teacher and with it."""
+
+    total: int
+    alone: int
+    taught: int
+
+    @property
+    def helps(self) -> bool:
+        return self.taught > self.alone
+
+
+class Classroom:
+    def __init__(
+        self,
+        assignment: Assignment,
+        labelled: Sequence[Occurrence],
+        unlabelled: Sequence[Occurrence],
+        analyser: Analyser,
+        teacher: Teacher,
+        seed: int,
+    ) -> None:
+        blank = replace(assignment.records[0], senses=())
+        everything = replace(assignment, records=[*assignment.records, *[blank] * len(unlabelled)])
+        self._all = lesson = Lesson.of(everything, [*labelled, *unlabelled], analyser)
+        self.course = Course(
+            lesson.senses, lesson.occurrences, lesson.cases.take(lesson.real), len(labelled), seed
+        )
+        self._teach = teacher.study(self.course)
+
+    def guesses(self, seen: Mask) -> Floats:
+        """The teacher's probabilities for every occurrence, when it knows the chosen labels alone."""
+        right = self._all.right[:, : self.course.cases.size] & self._rows(seen, unlabelled=False)
+        return self._teach(right / right.sum(0).clip(1))
+
+    def lesson(self, seen: Mask) -> Lesson:
+        """The chosen labelled occurrences, and the unlabelled under the teacher's labels."""
+        right, taught = self._all.right.copy(), np.flatnonzero(self.course.unlabelled)
+        right[self.guesses(seen).argmax(0)[taught], taught] = True
+        return replace(self._all, right=right).take(self._rows(seen, unlabelled=True))
+
+    def trial(self, folds: Indices, recipe: Recipe) -> Trial:
+        right = [0, 0]
+        for fold in np.unique(folds):
+            seen = folds != fold
+            tried = self._all.take(self._rows(~seen, unlabelled=False))
+            alone = self._all.take(self._rows(seen, unlabelled=False))
+            for at, lesson in enumerate((alone, self.lesson(seen))):
+                chosen = Evidence(lesson.cases, lesson.wanted).fit(recipe).sums(tried.cases).argmax(0)
+                right[at] += int(tried.right[chosen, np.arange(len(chosen))][tried.real].sum())
+        return Trial(len(folds), *right)
+
+    def _rows(self, labelled: Mask, *, unlabelled: bool) -> Mask:
+        return np.concatenate([labelled, np.full(self.course.cases.size - len(labelled), unlabelled)])

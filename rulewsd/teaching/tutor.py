@@ -1,0 +1,70 @@
+"""The help that `learn` was asked to give the learner: a teacher with unlabelled text, and word vectors."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.files import PathLike
+from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.options import Options
+from rulewsd.learning.word import Learned, learn_word, needs_context
+from rulewsd.learning.words import WordLearner
+from rulewsd.rules.model import Header
+from rulewsd.teaching.teacher import Teacher
+from rulewsd.teaching.unlabelled import Unlabelled, gather
+from rulewsd.teaching.word import notes_on, teach_word
+
+TEACHERS = ("self", "committee", "encoder")
+
+
+def teacher_named(name: str, language: str, encoder: PathLike | None = None) -> Teacher:
+    if name == "self":
+        from rulewsd.teaching.selftraining import SelfTraining
+
+        return SelfTraining()
+    raise error(f"there is no teacher `{name}`", did_you_mean(name, TEACHERS))
+
+
+@dataclass(frozen=True)
+class Tutor:
+    header: Header
+    seed: int
+    unlabelled: Unlabelled
+    teacher: Teacher | None
+
+    @classmethod
+    def of(
+        cls,
+        header: Header,
+        options: Options,
+        unlabelled: Unlabelled,
+        teacher: str | None,
+        encoder: PathLike | None,
+        vectors: PathLike | None,
+    ) -> "Tutor":
+        """Options that cannot work are refused here, before any learning."""
+        name = teacher or ("encoder" if encoder else "self")
+        if encoder and name != "encoder":
+            raise error(f"the teacher `{name}` uses no encoder", "leave out --teacher or --encoder")
+        if (teacher or encoder) and not unlabelled:
+            raise error("the teacher has no text to label", "give raw text with `--unlabelled TEXT`")
+        chosen = teacher_named(name, header.language, encoder) if unlabelled else None
+        return cls(header, options.seed, unlabelled, chosen)
+
+    @property
+    def learner(self) -> WordLearner:
+        return partial(teach_word, teacher=self.teacher) if self.teacher else learn_word
+
+    def with_unlabelled(
+        self, assignments: list[Assignment], notify: Callable[[Iterable[Diagnostic]], None]
+    ) -> list[Assignment]:
+        if not self.teacher or not any(map(needs_context, assignments)):
+            return assignments
+        found, notes = gather(self.unlabelled, [one.given for one in assignments], self.header, self.seed)
+        notify(notes)
+        return [replace(one, unlabelled=found.get(one.target, ())) for one in assignments]
+
+    def notes(self, words: Sequence[Learned]) -> Iterator[Diagnostic]:
+        """Where the teacher helped, and where it was set aside."""
+        return notes_on(words)

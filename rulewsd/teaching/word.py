@@ -1,0 +1,82 @@
+"""Learning one word with a teacher, which is set aside unless it helps on labels that it has not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rulewsd.c45.table import Mask
+from rulewsd.errors import Diagnostic
+from rulewsd.features import Occurrence
+from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.interpreter.prose import counted
+from rulewsd.learning.cues import Recipe
+from rulewsd.learning.drafting import Drafter
+from rulewsd.learning.folds import folds_of
+from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.options import MAX_CUES, Options
+from rulewsd.learning.word import FOLDS, Learned, learn_word
+from rulewsd.teaching.classroom import Classroom, Trial
+from rulewsd.teaching.teacher import Teacher
+from rulewsd.teaching.unlabelled import fresh
+from rulewsd.text import Analyser
+
+MOST_NAMED = 10  # words in a note
+
+
+@dataclass(frozen=True)
+class Taught(Learned):
+    """A word that was offered a teacher. There is no trial where there was nothing to teach or to try on."""
+
+    unlabelled: int = 0
+    trial: Trial | None = None
+
+
+def teach_word(
+    assignment: Assignment,
+    labelled: Sequence[Occurrence],
+    analyser: Analyser,
+    options: Options,
+    *,
+    teacher: Teacher,
+) -> Learned:
+    if len(assignment.senses()) < 2:
+        return learn_word(assignment, labelled, analyser, options)
+    unlabelled = fresh(occurrences(assignment.unlabelled, analyser, labelled[0].reach), labelled)
+    folds, trial = folds_of(assignment.records, FOLDS, options.seed), None
+    if unlabelled and folds.any():
+        add_tags(unlabelled, analyser)
+        room = Classroom(assignment, labelled, unlabelled, analyser, teacher, options.seed)
+        trial = room.trial(folds, Recipe(options.max_cues or MAX_CUES))
+
+    def helped(assignment: Assignment, seen: Mask) -> Drafter:
+        return Drafter(assignment, room.lesson(seen))
+
+    learned = learn_word(assignment, labelled, analyser, options, helped if trial and trial.helps else None)
+    return Taught(**vars(learned), unlabelled=len(unlabelled), trial=trial)
+
+
+def notes_on(words: Sequence[Learned]) -> Iterator[Diagnostic]:
+    offered = [one for one in words if isinstance(one, Taught)]
+    tried = [(one, one.trial) for one in offered if one.trial]
+    for helps, outcome in ((True, "the teacher helped with"), (False, "kept the supervised rules for")):
+        if group := [(one, trial) for one, trial in tried if trial.helps == helps]:
+            taught, alone, total = map(
+                sum, zip(*((t.taught, t.alone, t.total) for _, t in group), strict=True)
+            )
+            text = counted(sum(one.unlabelled for one, _ in group), "unlabelled occurrence")
+            scores = f"cross-validation got {taught} of {total} labels right with {text}, and {alone} without"
+            yield Diagnostic(f"{outcome} {_names([one for one, _ in group])}: {scores}", severity="note")
+    if missing := [one for one in offered if not one.unlabelled]:
+        message = (
+            f"kept the supervised rules for {_names(missing)}: the unlabelled text has no new occurrence"
+        )
+        yield Diagnostic(message, severity="warning")
+    if untried := [one for one in offered if one.unlabelled and not one.trial]:
+        message = (
+            f"kept the supervised rules for {_names(untried)}: there are too few labels to try a teacher"
+        )
+        yield Diagnostic(message, severity="note")
+
+
+def _names(words: Sequence[Learned]) -> str:
+    named = ", ".join(f"`{one.block.target}`" for one in words[:MOST_NAMED])
+    return f"{named} and {len(words) - MOST_NAMED:,} more" if len(words) > MOST_NAMED else named
