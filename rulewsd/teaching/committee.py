@@ -1,0 +1,107 @@
+"""The committee of Park, Zhang and Kim: bagged C4.5 trees that go on to learn from unlabelled cases.
+
+It works on tables and knows nothing of words. The method is that of their section 3.1.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rulewsd import c45
+from rulewsd.c45.predict import likeliest
+from rulewsd.c45.table import Floats, Indices
+
+SIZE = 15  # trees
+THRESHOLD = 2  # agreeing trees for each that disagrees: two thirds of the committee
+# With these settings a new case changes nothing off its own path, so the other subtrees can be kept.
+# Raising a subtree would send the cases down every tree again, after each new case.
+SETTINGS = c45.Settings(average_many_valued=True, raising=False)
+LOOKAHEAD = 32  # cases that are put to the trees at once; a change to the trees voids the rest
+
+
+@dataclass(frozen=True)
+class Member:
+    """One tree and the cases that it has learned. It votes pruned, and is restructured unpruned."""
+
+    sample: c45.Sample
+    grown: c45.Tree
+    tree: c45.Tree
+
+    @classmethod
+    def of(cls, sample: c45.Sample, grown: c45.Tree | None = None) -> "Member":
+        grown = grown or c45.grow(sample, SETTINGS)
+        return cls(sample, grown, c45.prune(grown, sample, SETTINGS))
+
+    def learning(self, row: int, label: int) -> "Member":
+        """This member after one more case, from a row that it has not seen."""
+        old, at = self.sample, self.sample.rows.searchsorted(row)
+        sample = replace(
+            old,
+            rows=np.insert(old.rows, at, row),
+            labels=np.insert(old.labels, at, label),
+            weights=np.insert(old.weights, at, 1),
+        )
+        return Member.of(sample, c45.regrow(self.grown, sample, row, SETTINGS))
+
+
+@dataclass(frozen=True)
+class Committee:
+    members: Sequence[Member]
+    log_weights: Floats  # the weights themselves would overflow within a few hundred cases
+    learned: tuple[tuple[int, int], ...] = ()  # the unlabelled rows that were added, with the labels given
+
+    @classmethod
+    def bagged(cls, labelled: c45.Sample, size: int = SIZE, seed: int = 0) -> "Committee":
+        """Trees of equal weight, each on a bootstrap sample. A larger committee begins with the smaller."""
+        random, cases = np.random.default_rng(seed), len(labelled.rows)
+        draws = (np.bincount(random.integers(cases, size=cases), minlength=cases) for _ in range(size))
+        samples = (labelled.take(times > 0, (times * labelled.weights)[times > 0]) for times in draws)
+        return cls(tuple(map(Member.of, samples)), np.zeros(size))
+
+    @property
+    def weights(self) -> Floats:
+        weights: Floats = np.exp(self.log_weights - self.log_weights.max())
+        return weights / float(weights.sum())
+
+    def ballots(self, rows: Indices) -> Indices:
+        """Rows x members: the class that each tree gives."""
+        return np.column_stack([c45.predict(one.tree, one.sample.table, rows) for one in self.members])
+
+    def shares(self, ballots: Indices) -> Floats:
+        """Rows x classes: the weight of the trees that vote for each class."""
+        classes = np.arange(self.members[0].sample.classes)
+        shares: Floats = (ballots[:, None, :] == classes[:, None]) @ self.weights
+        return shares
+
+    def vote(self, rows: Indices) -> Indices:
+        """The weighted majority; of equal classes, the first."""
+        return likeliest(self.shares(self.ballots(rows)))
+
+    def learning(self, row: int, label: int) -> "Committee":
+        """The committee after every tree has learned one more case."""
+        members = tuple(member.learning(row, label) for member in self.members)
+        return replace(self, members=members, learned=(*self.learned, (row, label)))
+
+    def after(self, unlabelled: Indices, threshold: float = THRESHOLD, reweigh: bool = True) -> "Committee":
+        """One pass through these rows, in order: a certain case moves weights, and an uncertain one is learned.
+
+        The vote is weighted but certainty counts heads, as in the paper. Without `reweigh` the weights stay.
+        """
+        if threshold < 1:
+            raise ValueError("below a threshold of 1, trees would lose weight by agreeing with the vote")
+        committee, done = self, 0
+        while done < len(unlabelled):
+            rows = unlabelled[done : done + LOOKAHEAD]
+            for row, ballot in zip(rows.tolist(), committee.ballots(rows), strict=True):
+                done += 1
+                label = int(likeliest(committee.shares(ballot[None]))[0])
+                agrees = ballot == label
+                pro, contra = int(agrees.sum()), int((~agrees).sum())
+                if pro < threshold * contra:
+                    committee = committee.learning(row, label)
+                    break
+                if contra and reweigh:  # if all agree, all would gain alike
+                    gains = agrees * np.log(pro / contra)
+                    committee = replace(committee, log_weights=committee.log_weights + gains)
+        return committee
