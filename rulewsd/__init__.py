@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from rulewsd.api.eval import curve as curve
     from rulewsd.api.eval import eval as eval
     from rulewsd.api.explain import explain as explain
+    from rulewsd.api.export import export as export
+    from rulewsd.api.format import format as format
     from rulewsd.api.learn import learn as learn
     from rulewsd.api.tag import tag as tag
     from rulewsd.corpus import Record as Record
@@ -30,6 +32,8 @@ _HOMES = {
     "diff": "api.diff",
     "eval": "api.eval",
     "explain": "api.explain",
+    "export": "api.export",
+    "format": "api.format",
     "learn": "api.learn",
     "tag": "api.tag",
 }

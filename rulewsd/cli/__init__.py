@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "check",
     "diff",
     "format",
+    "export",
 )
 
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting

@@ -36,9 +36,11 @@ def candidates(occurrence: Occurrence, language: str) -> list[Condition]:
     near = [_match(Near(), passage.lemmas[token]) for token in apart]
     close = [_match(Near(CLOSE), passage.lemmas[t]) for t in apart if abs(distance(t)) <= CLOSE]
     word_pairs = [And((a, b)) for at, a in enumerate(near) for b in near[at + 1 :] if a != b]
-    slot_pairs = [And((slot, word)) for word in near for slot in slots.values() if slot]
+    slot_pairs = [And((slot, word)) for word in near for slot in slots.values() if NOTHING not in slot.values]
     longer = (_phrase(occurrence, side, side) for side in range(1, LONGEST_SIDE + 1))
-    found = chain(phrases, slot_pairs, word_pairs, neighbours, close, near, longer, [_alone(occurrence)])
+    found = chain(
+        phrases, slot_pairs, word_pairs, neighbours, close, near, longer, [And(tuple(slots.values()))]
+    )
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -54,10 +56,10 @@ def _match(feature: Feature, value: str) -> Match:
     return Match(feature, frozenset({value}))
 
 
-def _slot(occurrence: Occurrence, offset: int) -> Match | None:
+def _slot(occurrence: Occurrence, offset: int) -> Match:
     feature = Slot("word", offset)
     (word,) = occurrence.values(feature)
-    return None if word == NOTHING else _match(feature, word)
+    return _match(feature, word)
 
 
 def _phrase(occurrence: Occurrence, left: int, right: int) -> Match | None:
@@ -66,9 +68,3 @@ def _phrase(occurrence: Occurrence, left: int, right: int) -> Match | None:
     before = words[max(sentence.start, occurrence.first - left) : occurrence.first]
     after = words[occurrence.stop : min(sentence.stop, occurrence.stop + right)]
     return _match(Phrase(), " ".join([*before, TARGET, *after])) if before or after else None
-
-
-def _alone(occurrence: Occurrence) -> Condition | None:
-    """For a target that is a sentence by itself."""
-    ends = tuple(_match(Slot("word", offset), NOTHING) for offset in (-1, +1))
-    return And(ends) if len(occurrence.sentence) == occurrence.stop - occurrence.first else None

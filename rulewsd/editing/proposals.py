@@ -101,7 +101,7 @@ def _place(proposal: Proposal, block: Block, lines: Sequence[str]) -> tuple[int,
 def _ranked(
     decision: Decision, sense: str, tests: Sequence[Decision], data: Sequence[Decision]
 ) -> list[Condition]:
-    """Ties stay in the order of `candidates`. A change to an unlabelled sentence is a risk, like a mistake."""
+    """Ties keep the order of `candidates`. Any change that is no fix counts as a risk."""
 
     def harm(condition: Condition) -> tuple[int, ...]:
         holds = predicate(condition, {})

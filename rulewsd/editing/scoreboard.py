@@ -26,7 +26,7 @@ class _Word:
 
 
 class Scoreboard:
-    """What is kept for an unchanged word names the statements of an earlier save, whose lines may have moved."""
+    """An unchanged word keeps the statements of an earlier save, whose lines may since have moved."""
 
     def __init__(self, records: Iterable[Record]) -> None:
         self._sample = Sample(records)

@@ -31,7 +31,7 @@ class Change:
 
     @property
     def senses(self) -> tuple[str | None, str | None]:
-        return self.old and self.old.sense, self.new and self.new.sense
+        return self.old.sense if self.old else None, self.new.sense if self.new else None
 
     @property
     def kind(self) -> Kind:

@@ -69,7 +69,8 @@ class Comparison(Changes):
         else:
             p = f"p < {SMALLEST_P}" if self.p_value < SMALLEST_P else f"p = {self.p_value:.3f}"
             chance = "That is unlikely to be chance" if self.p_value < SIGNIFICANT else "That could be chance"
-            yield f"The new file is {'worse' if self.worse else 'better'}: {percent(self.old)} -> {percent(self.new)}."
+            verdict = "worse" if self.worse else "better"
+            yield f"The new file is {verdict}: {percent(self.old)} -> {percent(self.new)}."
             yield f"{chance} ({p}, McNemar's exact test)."
 
 

@@ -139,7 +139,7 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
         yield "This seems to be the training data, so the scores are NOT held out: new text will do worse."
         figures = (block.learned.score for block in blocks if block.learned)
         if (own := total(Share(one.right, one.total) for one in figures if one and one.held_out)).total:
-            yield f"When it was learned, the file was right on {percent(own)} of {own.total:,} held-out cases."
+            yield f"As learned, the file was right on {percent(own)} of {own.total:,} held-out cases."
     elif any((block := _block(word)) and block.learned for word in words):
         yield "The scores are held out only if the file was not learned from these sentences."
 

@@ -176,7 +176,7 @@ def _commonest_in_training(decision: Decision, target: Target, files: Sequence[R
         block = next((b for file in files if (b := file.blocks.get(target)) and b.learned), None)
     if block is None:
         return next((file.first_senses[target] for file in files if target in file.first_senses), None)
-    return block.senses[0].name if block.senses else block.otherwise and block.otherwise.sense
+    return block.senses[0].name if block.senses else None
 
 
 def decided_by(outcomes: Iterable[Outcome]) -> dict[str, Share]:

@@ -1,0 +1,16 @@
+"""`export`: the rules and their figures, for other programs."""
+
+from rulewsd.errors import did_you_mean, error
+from rulewsd.files import PathLike
+from rulewsd.interpreter.tagger import DEFAULT_RULES
+from rulewsd.rules import RuleFile, load
+from rulewsd.rules.export import to_csv, to_json
+
+WRITERS = {"json": to_json, "csv": to_csv}
+
+
+def export(rules: PathLike | RuleFile = DEFAULT_RULES, *, format: str = "json") -> str:
+    """The text of a table, with a row for each rule, `OTHERWISE` and line of cues."""
+    if format not in WRITERS:
+        raise error(f"unknown format `{format}`", did_you_mean(format, WRITERS))
+    return WRITERS[format](rules if isinstance(rules, RuleFile) else load(rules))

@@ -1,0 +1,24 @@
+"""`rulewsd export`."""
+
+import sys
+
+import click
+
+from rulewsd.cli.options import DEFAULT_RULES, FILE
+from rulewsd.cli.terminal import printable
+
+
+@click.command("export")
+@click.option("-r", "--rules", type=FILE, default=DEFAULT_RULES, show_default=True, help="The rule file.")
+@click.option(
+    "--format", type=click.Choice(["json", "csv"], case_sensitive=False), default="json", show_default=True
+)
+def command(rules: str, format: str) -> None:
+    """Print the rules and cues with their figures, as a table for other programs."""
+    from rulewsd.api.export import export
+
+    table = export(rules, format=format)
+    # As bytes, so that Windows does not double the line ends of CSV.
+    click.echo(
+        (printable(table) if sys.stdout.isatty() else table).encode(errors="backslashreplace"), nl=False
+    )
