@@ -13,7 +13,7 @@ from rulewsd.learning.options import MAX_CUES, MAX_RULES, Options
 from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
-from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, write
+from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, stamp, write
 from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import guess_language, load_analyser
 
@@ -81,7 +81,7 @@ def learn(
         {m.list_name for b in blocks.values() for c in b.conditions() for m in matches_in(c)} if lists else ()
     )
     lists = {name: listed for name, listed in lists.items() if name in named}
-    text = write(RuleFile(header, lists, blocks, FirstSenses.of(first_senses)))
+    text = write(stamp(RuleFile(header, lists, blocks, FirstSenses.of(first_senses))))
     learning = Learning(parse(text, str(output or "")), words, notes)
     if output is not None:
         write_atomically(output, text)
