@@ -1,11 +1,17 @@
-"""Labelled data for the functions that score rules, and where its warnings go."""
+"""The data for the functions that score rules, and where its warnings go."""
 
+import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 
-from rulewsd.corpus import Corpus, Data, Record, read
+from rulewsd.corpus import Corpus, Data, Input, Record, expand, open_input, read
 from rulewsd.errors import Diagnostic
 from rulewsd.files import PathLike
+from rulewsd.interpreter.batches import batches
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.output import decide_stretches
 
 Sources = Data | Corpus | Iterable[Data]
 Notify = Callable[[Iterable[Diagnostic]], None]
@@ -22,3 +28,52 @@ def labelled(
     corpus = read(data, key=key, columns=columns, language=language)
     notify(corpus.notes)
     return corpus.records
+
+
+def parts(
+    data: Sources, language: str, key: PathLike | None, columns: Mapping[str, str] | None, notify: Notify
+) -> Iterator[Input | list[Record]]:
+    """Data that need not be labelled: each file of running text in turn, and last all the records."""
+    if isinstance(data, Corpus):
+        data = data.records
+    given = [data] if isinstance(data, str | os.PathLike | Record | Mapping) else list(data)
+    records = [one for one in given if isinstance(one, Record | Mapping)]
+    for path in expand(one for one in given if isinstance(one, str | os.PathLike)):
+        source = open_input(path, key=key, columns=columns, language=language)
+        if source.kind == "records":
+            records += source.records()
+        else:
+            yield source
+        notify(source.notes)
+    if records:
+        corpus = read(records, columns=columns, language=language, labelled=False)
+        notify(corpus.notes)
+        yield corpus.records
+
+
+def decided(
+    data: Sources,
+    words: Iterable[str],
+    engine: Engine,
+    key: PathLike | None,
+    columns: Mapping[str, str] | None,
+    notify: Notify,
+) -> list[Decision]:
+    """The decisions on these words, in records or running text."""
+    named = cache(engine.finder.lexicon.named)
+    wanted = {claim.target for word in words for claim in named(word)}
+
+    def is_wanted(word: str) -> bool:
+        return any(claim.target in wanted for claim in named(word))
+
+    found: list[Decision] = []
+    for part in parts(data, engine.analyser.language, key, columns, notify):
+        if not isinstance(part, Input):
+            found += engine.tag_records([record for record in part if is_wanted(record.word)])
+            continue
+        stretches = part.stretches(lambda word: bool(named(word)), reach=engine.reach)
+        for batch in batches(stretches, lambda stretch: stretch.text):
+            found += (
+                one for own in decide_stretches(engine, batch.items) for one in own if is_wanted(one.word)
+            )
+    return found

@@ -1,10 +1,9 @@
 """`diff`: what an edit fixed, broke and changed."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from rulewsd.api.data import Notify, Sources, warn
-from rulewsd.corpus import Corpus, Input, Record, expand, open_input, read
+from rulewsd.api.data import Notify, Sources, parts, warn
+from rulewsd.corpus import Input
 from rulewsd.errors import error
 from rulewsd.evaluation.changes import Change
 from rulewsd.evaluation.comparison import Comparison
@@ -29,25 +28,14 @@ def diff(
 ) -> Comparison:
     """Compare two rule files on records, labelled or not, or on files of running text."""
     before, after = Tagger(old).engine, Tagger(new).engine
-    language = after.analyser.language
-    if isinstance(data, Corpus):
-        data = data.records
-    given = [data] if isinstance(data, str | os.PathLike | Record | Mapping) else list(data)
 
     def pairs() -> Iterator[Change]:
-        records = [one for one in given if isinstance(one, Record | Mapping)]
-        for path in expand(one for one in given if isinstance(one, str | os.PathLike)):
-            source = open_input(path, key=key, columns=columns, language=language)
-            if source.kind == "records":
-                records += source.records()
+        for part in parts(data, after.analyser.language, key, columns, notify):
+            if isinstance(part, Input):
+                yield from _in_text(part, before, after, lines)
             else:
-                yield from _in_text(source, before, after, lines)
-            notify(source.notes)
-        if records:
-            corpus = read(records, columns=columns, language=language, labelled=False)
-            notify(corpus.notes)
-            sample = Sample(corpus.records)
-            yield from map(Change, sample.decide(before.files), sample.decide(after.files))
+                sample = Sample(part)
+                yield from map(Change, sample.decide(before.files), sample.decide(after.files))
 
     return _gathered(pairs())
 

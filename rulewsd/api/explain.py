@@ -1,12 +1,15 @@
 """`explain`: a word's rules in plain words, or why they gave a sentence its sense."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING
 
 from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.targets import locate
 from rulewsd.errors import did_you_mean, error
+from rulewsd.files import PathLike
 from rulewsd.interpreter.account import Account, account
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
@@ -16,6 +19,10 @@ from rulewsd.interpreter.summary import Summary, summarise
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.text import split
 
+if TYPE_CHECKING:
+    from rulewsd.api.data import Notify, Sources
+    from rulewsd.editing.advice import Advice
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -23,9 +30,12 @@ class Explanation:
 
     summaries: tuple[Summary, ...] = ()
     accounts: tuple[Account, ...] = ()
+    advice: tuple["Advice", ...] = ()  # for each account, where another sense was asked about
 
     def lines(self, layout: Layout) -> Iterator[str]:
-        parts = [*map(layout.summary, self.summaries), *map(layout.account, self.accounts)]
+        parts = list(map(layout.summary, self.summaries))
+        for one, advice in zip_longest(self.accounts, self.advice):
+            parts.append(chain(layout.account(one), advice.lines(layout) if advice else ()))
         for number, part in enumerate(parts):
             yield from ("", "") if number else ()
             yield from part
@@ -35,15 +45,39 @@ class Explanation:
 
 
 def explain(
-    word: str, text: str | None = None, *, rules: Rules | Tagger = DEFAULT_RULES, most: int | None = None
+    word: str,
+    text: str | None = None,
+    *,
+    rules: Rules | Tagger = DEFAULT_RULES,
+    most: int | None = None,
+    why_not: str | None = None,
+    data: "Sources | None" = None,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    notify: "Notify | None" = None,
 ) -> Explanation:
     """Explain a word's rules, or how they decide each of its occurrences in `text`, or the one `[marked]`.
 
-    `most` is how many values of a set a summary spells out.
+    `most` is how many values of a set a summary spells out. `why_not` names a sense: the explanation then
+    says what stood in its way, and proposes a rule, which is tried on any `data`.
     """
+    if why_not is not None and text is None:
+        raise error("--why-not needs a sentence", 'add --text "a sentence with the word"')
+    if data is not None and why_not is None:
+        raise error("--data is only for trying a proposed rule", "add --why-not SENSE, or leave --data out")
     tagger = rules if isinstance(rules, Tagger) else Tagger(rules)
     if text is not None:
-        return Explanation(accounts=tuple(map(account, decisions_on(word, text, tagger))))
+        decisions, advice = decisions_on(word, text, tagger), []
+        if why_not is not None:
+            from rulewsd.api.data import decided, warn
+            from rulewsd.editing.advice import advise
+
+            words = {one.word for one in decisions}
+            others = (
+                None if data is None else decided(data, words, tagger.engine, key, columns, notify or warn)
+            )
+            advice = [advise(one, why_not, tagger.engine, others) for one in decisions]
+        return Explanation(accounts=tuple(map(account, decisions)), advice=tuple(advice))
     engine = tagger.engine
     places = dict.fromkeys((claim.layer, claim.target) for claim in claims_of(word, engine))
     return Explanation(tuple(summarise(engine.files[layer], target, most) for layer, target in places))

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import rules_option
-from rulewsd.cli.terminal import printable
+from rulewsd.cli.options import FILE, data_options, rules_option
+from rulewsd.cli.terminal import printable, show
 
 MOST_VALUES = 8  # of a set
 MOST_CUES = 5  # lines for a sense
@@ -23,6 +23,7 @@ Examples:
   rulewsd explain interest
   rulewsd explain interest --text "Interest rates rose."
   rulewsd explain bank --text "The bank owns the [bank] of the river."
+  rulewsd explain bank --text "A steep bank." --why-not shore --data labelled.csv
 """
 
 
@@ -30,13 +31,17 @@ Examples:
 @click.argument("word")
 @rules_option
 @click.option("--text", metavar="SENTENCE", help="Show what decides the word here. It may be [marked].")
+@click.option("--why-not", metavar="SENSE", help="Show why --text did not get it, and propose a rule.")
+@click.option("--data", type=FILE, multiple=True, metavar="DATA", help="Try the proposed rule on this.")
 @click.option("--all", "in_full", is_flag=True, help="Show every cue, and every word of each set.")
-def command(word: str, rules: tuple[str, ...], text: str | None, in_full: bool) -> None:
+@data_options
+def command(word: str, text: str | None, data: tuple[str, ...], in_full: bool, **options: Any) -> None:
     """Show a word's rules in plain words, or why a sentence got its sense."""
     from rulewsd.api.explain import explain
     from rulewsd.interpreter.layout import Layout
 
-    explanation = explain(word, text, rules=rules, most=None if in_full else MOST_VALUES)
+    most = None if in_full else MOST_VALUES
+    explanation = explain(word, text, most=most, data=data or None, notify=show, **options)
     width = min(WIDEST, shutil.get_terminal_size((WIDEST, 0)).columns)
     click.echo("\n".join(explanation.lines(Layout(paint, width, None if in_full else MOST_CUES))))
     if not in_full and any(len(cues) > MOST_CUES for one in explanation.summaries for _, cues in one.cues):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from textwrap import wrap
 
 from rulewsd.corpus.record import Record
 from rulewsd.editing.objections import Objections, objections
@@ -13,6 +12,7 @@ from rulewsd.evaluation.tables import more
 from rulewsd.interpreter.account import because
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.layout import Layout
 from rulewsd.interpreter.prose import counted
 
 MOST_RULES = 5
@@ -24,19 +24,19 @@ class Advice:
     proposal: Proposal | None
     has_data: bool
 
-    def lines(self, width: int = 100, in_full: bool = False) -> Iterator[str]:
-        decision, sense = self.objections.decision, self.objections.sense
+    def lines(self, layout: Layout) -> Iterator[str]:
+        """A layout that shows every cue also shows every rule and sentence."""
+        decision, sense, in_full = self.objections.decision, self.objections.sense, layout.most_cues is None
         if decision.sense == sense:
-            yield f"It does get {sense}, so there is nothing to mend."
+            yield from ("", *layout.wrapped(f"It does get {sense}, so there is nothing to mend."))
             return
-        yield f"Why not {sense}?"
+        yield from layout.heading(f"Why not {sense}?")
         for reason in _reasons(self.objections, None if in_full else MOST_RULES):
-            yield from wrap(
-                reason, width, initial_indent="  ", subsequent_indent="    ", break_long_words=False
-            )
+            yield from layout.wrapped(reason, "  - ")
         yield ""
         if self.proposal:
-            yield from self._proposal(self.proposal, None if in_full else MOST_SENTENCES)
+            lines = self._proposal(self.proposal, None if in_full else MOST_SENTENCES)
+            yield from (layout.paint(line, "plain") for line in lines)
         else:
             yield "No rule could be made from the words around it."
 
@@ -66,7 +66,8 @@ def advise(decision: Decision, sense: str, engine: Engine, data: Sequence[Decisi
     if decision.block and decision.rules:
         tests, _ = records_of([decision.block], decision.rules)
     found = objections(decision, sense)
-    return Advice(found, propose(decision, sense, data or (), engine.tag_records(tests)), data is not None)
+    proposal = propose(decision, sense, data or (), engine.tag_records(tests), engine.files)
+    return Advice(found, proposal, data is not None)
 
 
 def _reasons(found: Objections, most: int | None) -> Iterator[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from rulewsd.corpus.record import Record
 from rulewsd.editing.scoreboard import Scoreboard
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError
-from rulewsd.evaluation.changes import Changes, compare
+from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare
 from rulewsd.evaluation.comparison import outcome, sentences
 from rulewsd.evaluation.mismatches import mismatches
 from rulewsd.evaluation.result import MOST_ROWS, basis_note, trained_on
@@ -47,7 +48,7 @@ class Check:
         if self.scores:
             yield from self._table(self.scores, most)
             yield from basis_note(self.scores.words) if self.changes is None else self._news(self.changes)
-        found = [counted(n, kind) for kind in ("error", "warning", "note") if (n := self.count(kind))]
+        found = [counted(n, kind) for kind in ("error", "warning") if (n := self.count(kind))]
         verdict = f"Found {', '.join(found)}." if found else "No mistakes found."
         if self.tests is None:
             verdict += " Nothing was run."
@@ -55,7 +56,7 @@ class Check:
             verdict += f" {self.tests.right:,} of {counted(self.tests.total, 'test')} passed."
         yield verdict
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join([*map(str, self.diagnostics), *self.lines()])
 
     def _table(self, scores: Scores, most: int | None) -> Iterator[str]:
@@ -142,20 +143,21 @@ def _doubts(board: Scoreboard, scores: Scores, files: Sequence[RuleFile]) -> Ite
 def _about_rules(
     file: RuleFile, block: Block, tallies: Sequence[Tally], is_training_data: bool, source: Source
 ) -> Iterator[Diagnostic]:
-    """A person's rule gets a warning. A learned one gets a note: other data has already spoken for it."""
-    standing = None
+    """Other data has already spoken for a learned rule, so it takes good evidence to doubt one."""
+    size = sum(len(tally.outcomes) for tally in tallies)
+    standing = cache(lambda: Standing(file, block))
     for rule, tally in zip(block.rules, tallies, strict=False):
-        if tally.outcomes and (tally.cost or 0) >= 0:
-            continue
-        standing = standing or Standing(file, block)
-        is_learned = bool(block.learned) and not standing.is_own(rule)
         if not tally.outcomes:
             message = f"this rule never fires: it decides none of the data's examples of `{block.target}`"
-            remedy = "see whether a rule above takes its cases, or add a TEST line that needs it"
-        elif is_learned and is_training_data:
-            continue  # the cues were fitted to these very answers, so they would beat any rule
-        else:
+            remedy = "see whether a rule above takes its cases, or delete it"
+            is_proven = bool(block.learned and size >= block.learned.examples)
+        elif tally.cost and tally.cost < 0:
             right = f"it is right {tally.share.right:,} of {counted(tally.share.total, 'time')}"
             message = f"this rule does more harm than good: {right}"
-            remedy = f"narrow it or delete it: without it, {-(tally.cost or 0):,} more would be right"
-        yield source.about(rule.line, message, remedy, severity="note" if is_learned else "warning")
+            remedy = f"narrow it or delete it: without it, {-tally.cost:,} more would be right"
+            # The cues were fitted to the training data's very answers, so there they would beat any rule.
+            is_proven = tally.p_value < SIGNIFICANT and not is_training_data
+        else:
+            continue
+        if is_proven or not block.stamp or standing().is_own(rule):
+            yield source.about(rule.line, message, remedy, severity="warning")

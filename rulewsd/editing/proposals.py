@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from rulewsd.editing.candidates import candidates
 from rulewsd.errors import RulewsdError, error
 from rulewsd.evaluation.changes import Changes, compare
+from rulewsd.evaluation.scores import target_of
 from rulewsd.interpreter.decider import Decider, predicate
 from rulewsd.interpreter.decision import Decision
 from rulewsd.rules import parse, write, write_rule
@@ -37,11 +39,15 @@ class Proposal:
 
 
 def propose(
-    decision: Decision, sense: str, data: Iterable[Decision] = (), tests: Iterable[Decision] = ()
+    decision: Decision,
+    sense: str,
+    data: Iterable[Decision] = (),
+    tests: Iterable[Decision] = (),
+    layers: Sequence[RuleFile] = (),
 ) -> Proposal | None:
     """The narrowest sensible rule, unless the data shows that another breaks less, or else fixes more.
 
-    It stands as low as it can and still decide. `data` and `tests` are decided by the same files as
+    It stands as low as it can and still decide. `data` and `tests` are decided by the same `layers` as
     `decision`. There is no proposal where the sense is right already, or no file knows the word.
     """
     rules = decision.rules
@@ -50,7 +56,8 @@ def propose(
     block = decision.block or Block(_first_sense_target(decision, rules))
     deciding = decision.verdict.statement if decision.verdict else None
     at = next((at for at, rule in enumerate(block.rules) if rule is deciding), len(block.rules))
-    data, tests = ([one for one in some if _is_other(one, decision)] for some in (data, tests))
+    below = list(dropwhile(lambda file: file is not rules, layers))[1:]
+    data, tests = ([one for one in some if _is_other(one, decision, below)] for some in (data, tests))
     ranked = _ranked(decision, sense, *(_reaching(some, block.rules[:at]) for some in (tests, data)))
     for rule in filter(None, (_as_written(Rule(condition, sense), rules) for condition in ranked)):
         decider = Decider(replace(block, rules=(*block.rules[:at], rule, *block.rules[at:])), rules.lists)
@@ -122,10 +129,20 @@ def _first_sense_target(decision: Decision, rules: RuleFile) -> Target:
     return min(alike, key=lambda target: (target.word.lower() != word, target.pos != decision.record.pos))
 
 
-def _is_other(one: Decision, decision: Decision) -> bool:
-    """Whether it is another occurrence that the same block, or first sense, decided."""
-    same = one.block is decision.block and (one.block or one.verdict == decision.verdict)
-    return bool(same) and (one.record.text, one.record.start) != (decision.record.text, decision.record.start)
+def _is_other(one: Decision, decision: Decision, below: Sequence[RuleFile]) -> bool:
+    """Whether it is another occurrence that came to the same block or first sense, and perhaps went past."""
+    if (one.record.text, one.record.start) == (decision.record.text, decision.record.start):
+        return False
+    if one.block is decision.block:
+        return bool(one.block) or one.verdict == decision.verdict
+    if (
+        decision.block is None
+        or decision.block.otherwise
+        or target_of(one).word != decision.block.target.word
+    ):
+        return False
+    went_past = any(one.rules is file for file in below) or (one.rules is decision.rules and not one.block)
+    return went_past and decision.block.target.pos in (None, target_of(one).pos)
 
 
 def _reaching(decisions: Iterable[Decision], above: Sequence[Rule]) -> list[Decision]:

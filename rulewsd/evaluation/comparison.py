@@ -55,7 +55,7 @@ class Comparison(Changes):
         yield from more(len(causes), most, "cause")
         yield from self._verdict()
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(self.lines())
 
     def _verdict(self) -> Iterator[str]:

@@ -89,7 +89,7 @@ class Curve:
             )
         yield from table(rows)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(self.lines())
 
 

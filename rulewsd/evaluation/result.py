@@ -68,7 +68,7 @@ class Evaluation:
         for number, part in enumerate(filter(None, map(list, parts))):
             yield from [""] * bool(number) + part
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(self.lines())
 
     def _opening(self) -> Iterator[str]:

@@ -1,9 +1,11 @@
 """What each rule, `CUES` list and `OTHERWISE` decided, and what the score would be without a rule."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
+from rulewsd.evaluation.changes import mcnemar
 from rulewsd.evaluation.scores import Outcome, Share
 from rulewsd.interpreter.decider import Decider, Lists
 from rulewsd.interpreter.engine import Engine
@@ -17,6 +19,7 @@ class Tally:
     statement: Rule | CueList | Otherwise
     outcomes: tuple[Outcome, ...]
     cost: int | None = None  # only a rule has one
+    p_value: float = 1.0  # the chance of a cost so far from 0 by luck
 
     @property
     def share(self) -> Share:
@@ -37,19 +40,20 @@ def tallies(
     found = []
     for at, rule in enumerate(block.rules):
         own = decided[id(rule)]
-        cost = _cost(replace(block, rules=block.rules[at + 1 :]), lists, own, below) if own else 0
-        found.append(Tally(rule, tuple(own), cost))
+        later = replace(block, rules=block.rules[at + 1 :])
+        found.append(_tally(rule, own, Decider(later, lists), below) if own else Tally(rule, (), 0))
     rest: list[CueList | Otherwise] = [*block.cue_lists, *([block.otherwise] if block.otherwise else [])]
     return found + [Tally(statement, tuple(decided[id(statement)])) for statement in rest]
 
 
-def _cost(remainder: Block, lists: Lists, outcomes: Sequence[Outcome], below: Engine | None) -> int:
-    decider, right, passed_on = Decider(remainder, lists), 0, []
-    for decision, _ in outcomes:
-        if verdict := decider.decide(decision.occurrence):
-            right += verdict.sense in decision.record.senses
-        else:
-            passed_on.append(decision.record)
-    if below and passed_on:
-        right += sum(one.sense in one.record.senses for one in below.tag_records(passed_on))
-    return sum(one.right for one in outcomes) - right
+def _tally(rule: Rule, outcomes: Sequence[Outcome], rest: Decider, below: Engine | None) -> Tally:
+    """`rest` is the block without this rule and those above it, none of which matched."""
+    verdicts = [rest.decide(one.decision.occurrence) for one in outcomes]
+    passed_on = [one.decision.record for one, verdict in zip(outcomes, verdicts, strict=True) if not verdict]
+    lower = (one.sense for one in below.tag_records(passed_on)) if below else repeat(None)
+    instead = (verdict.sense if verdict else next(lower) for verdict in verdicts)
+    gains = Counter(
+        one.right - (sense in one.decision.record.senses)
+        for one, sense in zip(outcomes, instead, strict=True)
+    )
+    return Tally(rule, tuple(outcomes), gains[1] - gains[-1], mcnemar(gains[1], gains[-1]))

@@ -23,85 +23,85 @@ class Layout:
     """`paint` dresses a stretch of text in a style. Each sense shows at most `most_cues` lines of cues."""
 
     def __init__(self, paint: Paint = lambda text, _: text, width: int = 100, most_cues: int | None = None):
-        self._paint, self._width, self._most_cues = paint, width, most_cues
+        self.paint, self._width, self.most_cues = paint, width, most_cues
 
     def summary(self, summary: Summary) -> Iterator[str]:
-        yield self._paint(str(summary.target), "heading") + self._aside(_place(summary.file, summary.line))
-        yield from self._wrapped(summary.origin)
+        yield self.paint(str(summary.target), "heading") + self._aside(_place(summary.file, summary.line))
+        yield from self.wrapped(summary.origin)
         if summary.forms:
-            yield from self._wrapped(", ".join(summary.forms), "Forms: ")
+            yield from self.wrapped(", ".join(summary.forms), "Forms: ")
         if summary.senses:
-            yield from self._heading("Senses")
+            yield from self.heading("Senses")
             column = max(len(name) for name, _ in summary.senses)
             for name, description in summary.senses:
-                yield from self._wrapped(description, f"  {name:{column}}  ") or self._wrapped(name, "  ")
+                yield from self.wrapped(description, f"  {name:{column}}  ") or self.wrapped(name, "  ")
         if summary.rules:
-            yield from self._heading("Rules: the first that matches decides")
+            yield from self.heading("Rules: the first that matches decides")
         for number, rule in enumerate(summary.rules, 1):
             yield from self._entry(rule, f"{rule.sense}, if {rule.clause}.", f"{number:>4}. ")
         yield ""
         if summary.otherwise:
             yield from self._entry(summary.otherwise, summary.otherwise.clause, "")
         else:
-            yield from self._wrapped("Otherwise this file gives it no sense.")
+            yield from self.wrapped("Otherwise this file gives it no sense.")
         for sense, cues in summary.cues:
             yield from self._cues(sense, cues)
 
     def account(self, account: Account) -> Iterator[str]:
         decision = account.decision
-        marked = (self._paint(MARKS[role].format(text), role) for text, role in account.segments())
+        marked = (self.paint(MARKS[role].format(text), role) for text, role in account.segments())
         yield " ".join("".join(marked).split())
         yield ""
-        yield self._paint(_outcome(decision), "heading")
+        yield self.paint(_outcome(decision), "heading")
         if decision.verdict and isinstance(decision.verdict.statement, Rule):
-            yield from self._wrapped(f"because {account.reason}.", "  ")
-            yield from self._wrapped(write_rule(decision.verdict.statement), "  ")
+            yield from self.wrapped(f"because {account.reason}.", "  ")
+            yield from self.wrapped(write_rule(decision.verdict.statement), "  ")
         elif decision.verdict and decision.verdict.decided_by == "cues":
             lead = decision.verdict.lead
             outcome = f"it leads by {counted(lead, 'point')}" if lead else "it ties, and is listed first"
-            yield from self._wrapped(f"because no rule matched, and on the cues {outcome}.", "  ")
+            yield from self.wrapped(f"because no rule matched, and on the cues {outcome}.", "  ")
         else:
-            yield from self._wrapped(f"{account.reason[0].upper()}{account.reason[1:]}.", "  ")
-        yield from self._wrapped(_source(decision), "  ", "aside")
+            yield from self.wrapped(f"{account.reason[0].upper()}{account.reason[1:]}.", "  ")
+        yield from self.wrapped(_source(decision), "  ", "aside")
         if account.tallies:
             yield ""
         for tally in account.tallies:
             yield from self._tally(tally, decision)
 
     def _cues(self, sense: str, cues: tuple[Entry, ...]) -> Iterator[str]:
-        yield from self._heading(f"Cues for {sense}")
+        yield from self.heading(f"Cues for {sense}")
         shown = [
-            cue for at, cue in enumerate(cues) if self._most_cues is None or at < self._most_cues or cue.own
+            cue for at, cue in enumerate(cues) if self.most_cues is None or at < self.most_cues or cue.own
         ]
         for cue in shown:
             assert isinstance(cue.statement, Cue)
-            yield from self._wrapped(f"{cue.clause}{f' ({OWN})' * cue.own}", f"{cue.statement.points:>+5} ")
+            yield from self.wrapped(f"{cue.clause}{f' ({OWN})' * cue.own}", f"{cue.statement.points:>+5} ")
         if hidden := len(cues) - len(shown):
-            yield from self._wrapped(f"and {counted(hidden, 'more line')}", " " * 6, "aside")
+            yield from self.wrapped(f"and {counted(hidden, 'more line')}", " " * 6, "aside")
 
     def _tally(self, tally: Tally, decision: Decision) -> Iterator[str]:
         assert decision.rules
-        yield from self._wrapped(f"{tally.sense}: {counted(tally.points, 'point')}", "  ", "heading")
+        yield from self.wrapped(f"{tally.sense}: {counted(tally.points, 'point')}", "  ", "heading")
         for score in tally.scores:
             clause = say(score.condition, decision.rules.lists, SHOWN_VALUES)
-            *lines, last = self._wrapped(clause, f"{score.cue.points:>+7} ")
+            *lines, last = self.wrapped(clause, f"{score.cue.points:>+7} ")
             yield from (*lines, last + self._aside(_place("", score.cue.line)))
 
     def _entry(self, entry: Entry, text: str, lead: str) -> Iterator[str]:
-        yield from self._wrapped(text, lead)
+        yield from self.wrapped(text, lead)
         notes = (_place("", entry.statement.line), entry.figure, OWN * entry.own)
-        yield from self._wrapped("; ".join(filter(None, notes)), " " * len(lead), "aside")
+        yield from self.wrapped("; ".join(filter(None, notes)), " " * len(lead), "aside")
 
-    def _heading(self, text: str) -> tuple[str, str]:
-        return "", self._paint(text, "heading")
+    def heading(self, text: str) -> tuple[str, str]:
+        return "", self.paint(text, "heading")
 
     def _aside(self, text: str) -> str:
-        return f"  {self._paint(f'({text})', 'aside')}" if text else ""
+        return f"  {self.paint(f'({text})', 'aside')}" if text else ""
 
-    def _wrapped(self, text: str, lead: str = "", style: Style = "plain") -> list[str]:
+    def wrapped(self, text: str, lead: str = "", style: Style = "plain") -> list[str]:
         indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
         lines = wrap(text, self._width, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
-        return [self._paint(line, style) for line in lines]
+        return [self.paint(line, style) for line in lines]
 
 
 def _place(file: str, line: int) -> str:

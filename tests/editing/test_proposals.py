@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulewsd import Record, RulewsdError, Tagger
+from rulewsd import Record, RulewsdError, Tagger, explain
 from rulewsd.corpus import read
 from rulewsd.editing.advice import advise
 from rulewsd.editing.proposals import apply
 from rulewsd.evaluation.changes import compare
+from rulewsd.interpreter.layout import Layout
 from rulewsd.rules import parse
 
 
@@ -25,7 +26,9 @@ def advice(text, marked, sense="shore", data=None):
 
 
 def test_failed_conditions_late_rules_and_the_gap_are_named(rules):
-    shown = "\n".join(advice(rules.read_text(), "A muddy boat, money and a loan by the [bank].").lines())
+    shown = "\n".join(
+        advice(rules.read_text(), "A muddy boat, money and a loan by the [bank].").lines(Layout())
+    )
     assert "line 7 matches, but comes too late: line 6 decides first" in shown
     assert "line 5 fails: the previous word is not “river”" in shown
     assert "it has 0 points, 3 behind firm" in shown
@@ -33,7 +36,9 @@ def test_failed_conditions_late_rules_and_the_gap_are_named(rules):
 
 
 def test_of_a_conjunction_only_the_part_that_failed_is_named(rules):
-    (shown,) = (line for line in advice(rules.read_text(), "A muddy [bank].").lines() if "line 7" in line)
+    (shown,) = (
+        line for line in advice(rules.read_text(), "A muddy [bank].").lines(Layout()) if "line 7" in line
+    )
     assert "boat" in shown
     assert "muddy" not in shown
 
@@ -106,3 +111,23 @@ def test_any_sentence_gets_a_rule_that_works(left, right):
     )
     edited = apply(advice(text, marked).proposal, text)
     assert decide(edited, [record(marked)])[0].sense == "shore"
+
+
+def test_what_falls_through_to_a_lower_layer_is_counted(rules, tmp_path):
+    top = tmp_path / "top.rules"
+    top.write_text('WORD "bank"\nIF NEAR "went" THEN firm\n')
+    (found,) = explain(
+        "bank", "Up the steep bank we went.", rules=[top, rules], why_not="shore", data="data.csv"
+    ).advice
+    assert (found.proposal.file, found.proposal.effect.count("fixed")) == (str(top), 2)
+
+
+def test_the_command_tries_the_rule_on_running_text(run, tmp_path):
+    (tmp_path / "news.txt").write_text("A steep bank of \x1b[2J clay.\n\nThe bank lends.\n")
+    shown = run("explain", "bank", "--text", "A steep bank of", "--why-not", "shore", "--data", "news.txt")
+    assert "Of 2 other occurrences in the data: 1 changed." in shown
+    assert "\x1b" not in shown
+
+
+def test_why_not_needs_a_sentence(run):
+    assert "--text" in run("explain", "bank", "--why-not", "shore", status=2)
