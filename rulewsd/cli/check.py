@@ -3,6 +3,7 @@
 import time
 
 import click
+from click.core import ParameterSource
 
 from rulewsd.cli.options import FILE, data_options, rules_option
 from rulewsd.cli.results import WANTING, all_option, echo
@@ -40,10 +41,12 @@ def command(
     from rulewsd.api.check import watch
     from rulewsd.evaluation.result import MOST_ROWS
 
-    if len(data) == 1 and data[0].lower().endswith(
-        ".rules"
-    ):  # `rulewsd check clinic.rules` can mean no other
-        data, rules = (), data
+    if named := tuple(path for path in data if path.lower().endswith(".rules")):  # these cannot be data
+        is_default = click.get_current_context().get_parameter_source("rules") is ParameterSource.DEFAULT
+        data, rules = (
+            tuple(path for path in data if path not in named),
+            named if is_default else rules + named,
+        )
     for result in watch(data or None, rules=rules, key=key, columns=columns, notify=show):
         if watching:
             click.secho(f"\n{time.strftime('%H:%M:%S')}", bold=True)
