@@ -1,7 +1,7 @@
 """One word's labels and unlabelled occurrences, with a teacher: lessons for the learner, and their trial."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,17 @@ class Trial:
     @property
     def helps(self) -> bool:
         return self.taught > self.alone
+
+
+@dataclass(frozen=True)
+class TaughtLesson(Lesson):
+    """A taught case weighs as much as the teacher is sure of it."""
+
+    sureness: Floats = field(kw_only=True)
+
+    @property
+    def wanted(self) -> Floats:
+        return super().wanted * self.sureness
 
 
 class Classroom:
@@ -52,8 +63,12 @@ class Classroom:
     def lesson(self, seen: Mask) -> Lesson:
         """The chosen labelled occurrences, and the unlabelled under the teacher's labels."""
         right, taught = self._all.right.copy(), np.flatnonzero(self.course.unlabelled)
-        right[self.guesses(seen).argmax(0)[taught], taught] = True
-        return replace(self._all, right=right).take(self._rows(seen, unlabelled=True))
+        guesses = self.guesses(seen)[:, taught]
+        right[guesses.argmax(0), taught] = True
+        lesson = replace(self._all, right=right).take(self._rows(seen, unlabelled=True))
+        sureness = np.ones(lesson.cases.size)
+        sureness[seen.sum() : len(lesson.occurrences)] = guesses.max(0)
+        return TaughtLesson(**vars(lesson), sureness=sureness)
 
     def trial(self, folds: Indices, recipe: Recipe) -> Trial:
         right = [0, 0]

@@ -1,24 +1,87 @@
-"""The teacher that needs no download: naive Bayes, trained again and again on its own guesses."""
+"""The teacher that needs no download: naive Bayes, trained again and again on its own guesses.
 
+This is the EM of Nigam, McCallum, Thrun and Mitchell (2000), with two restraints. No occurrence votes on
+itself, and each sense is held near its share of the labels, so that none can swallow the others.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from rulewsd.c45.table import Floats
+from rulewsd.features import NEAREST, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.learning.logistic import softmax
 from rulewsd.teaching.teacher import Course, Teach
+
+# Nobody reads the teacher, so it may use what would be clutter in a rule file: function words, and repeats.
+FEATURES: tuple[Feature, ...] = (
+    *(Slot("word", offset) for offset in (0, +1, -1)),
+    *(Slot("lemma", offset) for offset in (+1, -1, +2, -2)),
+    *(Slot("pos", offset) for offset in (0, +1, -1, +2, -2)),
+    *(Slot("shape", offset) for offset in (0, +1, -1)),
+    *(Near(3), Near(10), Near(), Phrase(), *NEAREST),
+)
+COMMONEST = 0.3  # of the occurrences; a commoner value would split them by grammar and not by sense
+SMOOTHING = 0.05
+GUESS_WEIGHT = 0.1  # against a label's 1
+TEMPERATURE = 8.0  # naive Bayes counts the same evidence about this many times
+ROUNDS = 6
+HOLD = 0.9  # 1 holds the senses' shares fixed, and 0 leaves them free
+HOLDING_STEPS = 20
 
 
 @dataclass(frozen=True)
 class SelfTraining:
     def study(self, course: Course) -> Teach:
-        from scipy.sparse import csr_array
+        return Bayes(course.occurrences).teach
 
-        cases = course.cases
-        table = csr_array((np.ones(len(cases.rows)), cases.columns, cases.indptr), (cases.size, cases.width))
 
-        def teach(labels: Floats) -> Floats:
-            counts = labels @ table + 0.1
-            return softmax((table @ np.log(counts / counts.sum(1)[:, None]).T).T)
+class Bayes:
+    def __init__(self, occurrences: Sequence[Occurrence]) -> None:
+        self._size = size = len(occurrences)
+        rows, columns = [], []
+        width = 0
+        for feature in FEATURES:
+            found = [sorted(set(feature.values(one))) for one in occurrences]
+            numbers: dict[str, int] = {}
+            columns += [width + numbers.setdefault(v, len(numbers)) for v in chain.from_iterable(found)]
+            rows.append(np.arange(size).repeat(list(map(len, found))))
+            width += len(numbers)
+        times = np.bincount(columns)
+        telling = (times > 1) & (times <= max(2, COMMONEST * size))
+        kept = telling[columns]
+        self._rows, self._columns = np.concatenate(rows)[kept], (telling.cumsum() - 1)[columns][kept]
+        self._width = max(1, int(telling.sum()))
+        self._lengths = np.bincount(self._rows, minlength=size)
 
-        return teach
+    def teach(self, labels: Floats, opinion: Floats | float = 0.0, hold: float = HOLD) -> Floats:
+        """`opinion` is another judge's log-odds, which are added to these in every round."""
+        unknown, shares = ~labels.any(0), labels.sum(1) / labels.sum()
+        guesses = np.zeros_like(labels)
+        for _ in range(ROUNDS + 1):
+            scores = opinion + self._scores(labels + GUESS_WEIGHT * guesses)
+            guesses[:, unknown] = held_near(shares, scores[:, unknown], hold)
+        return labels + guesses
+
+    def _scores(self, weights: Floats) -> Floats:
+        """Log-odds, each without the occurrence's own weight, and damped for a long context."""
+        scores = np.empty_like(weights)
+        for sense, own in enumerate(weights[:, self._rows]):
+            counts = np.bincount(self._columns, own, self._width) + SMOOTHING
+            logs = np.log((counts[self._columns] - own) / counts.sum())
+            scores[sense] = np.bincount(self._rows, logs, self._size)
+        lengths = self._lengths.clip(1)
+        damped: Floats = scores / np.sqrt(lengths / lengths.mean()) / TEMPERATURE
+        return damped
+
+
+def held_near(shares: Floats, scores: Floats, hold: float) -> Floats:
+    """The probabilities of senses x occurrences scores, each sense scaled towards its share (Sinkhorn)."""
+    free, scale = softmax(scores) + 1e-12, shares
+    for _ in range(HOLDING_STEPS):
+        unscaled = (free / (scale @ free)).mean(1)
+        scale = shares / unscaled**hold
+    held: Floats = free * scale[:, None] / (scale @ free)
+    return held

@@ -11,11 +11,12 @@ from rulewsd.learning.options import Options
 from rulewsd.learning.word import Learned, learn_word, needs_context
 from rulewsd.learning.words import WordLearner
 from rulewsd.rules.model import Header
+from rulewsd.teaching.distilling import Sitting, committee_notes, learn_by_committee
 from rulewsd.teaching.teacher import Teacher
 from rulewsd.teaching.unlabelled import Unlabelled, gather
 from rulewsd.teaching.word import notes_on, teach_word
 
-TEACHERS = ("self", "committee", "encoder")
+TEACHERS = ("self", "committee", "committee-equal", "encoder")
 
 
 def teacher_named(name: str, language: str, encoder: PathLike | None = None) -> Teacher:
@@ -23,6 +24,12 @@ def teacher_named(name: str, language: str, encoder: PathLike | None = None) -> 
         from rulewsd.teaching.selftraining import SelfTraining
 
         return SelfTraining()
+    if name == "encoder":
+        from rulewsd.teaching.encoder import encoder_teacher
+
+        return encoder_teacher(language, encoder)
+    if name in ("committee", "committee-equal"):
+        return Sitting(reweigh=name == "committee")
     raise error(f"there is no teacher `{name}`", did_you_mean(name, TEACHERS))
 
 
@@ -54,6 +61,8 @@ class Tutor:
 
     @property
     def learner(self) -> WordLearner:
+        if isinstance(self.teacher, Sitting):
+            return partial(learn_by_committee, reweigh=self.teacher.reweigh)
         return partial(teach_word, teacher=self.teacher) if self.teacher else learn_word
 
     def with_unlabelled(
@@ -67,4 +76,5 @@ class Tutor:
 
     def notes(self, words: Sequence[Learned]) -> Iterator[Diagnostic]:
         """Where the teacher helped, and where it was set aside."""
-        return notes_on(words)
+        yield from committee_notes(words)
+        yield from notes_on(words)
