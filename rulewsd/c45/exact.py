@@ -27,7 +27,7 @@ def exact_rules(tree: Tree, *, max_set: int | None = READABLE_SET) -> list[Rule]
             lists[index] = _many_way(node, node.test.column, below)
         else:
             lists[index] = _two_way(node.test, below)
-    return _unite_neighbours(lists[0], max_set)
+    return unite_neighbours(lists[0], max_set)
 
 
 def _under(condition: Condition, rule: Rule) -> Rule:
@@ -73,7 +73,7 @@ def _many_way(node: Node, column: int, below: dict[int, list[Rule]]) -> list[Rul
     return [*merged, Rule((), label, summed(defaults) or (0.0,) * len(node.counts))]
 
 
-def _unite_neighbours(rules: list[Rule], max_set: int | None) -> list[Rule]:
+def unite_neighbours(rules: list[Rule], max_set: int | None) -> list[Rule]:
     """Within a run of rules for one class order does not matter, so those that differ in one set are one."""
     done: list[Rule] = []
     run = 0

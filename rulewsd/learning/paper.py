@@ -1,0 +1,103 @@
+"""`--style paper`: every word's block comes from one tree. As in the usual style, a fifth is held out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, islice
+
+from rulewsd.corpus import Record
+from rulewsd.features import Occurrence
+from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.learning.figures import Labelled, figure_of, measure
+from rulewsd.learning.folds import folds_of
+from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.paper_rules import Compiler
+from rulewsd.learning.paper_tree import Fixed, Instance, PaperTree, fixed_values, values_of
+from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, FOLDS, Learned
+from rulewsd.rules.model import Block, Header, Provenance, Sense
+from rulewsd.text import load_analyser
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word's records as the tree sees them. The block declares the candidates, in the order of their rank."""
+
+    block: Block
+    fixed: Fixed
+    records: Sequence[Record]
+    occurrences: Sequence[Occurrence]
+
+    @property
+    def senses(self) -> list[str]:
+        return [sense.name for sense in self.block.senses]
+
+    def instances(self) -> list[Instance]:
+        rank = {sense: place for place, sense in enumerate(self.senses)}
+        return [
+            Instance(values_of(occurrence, self.fixed), len(rank), {rank[sense] for sense in record.senses})
+            for record, occurrence in zip(self.records, self.occurrences, strict=True)
+        ]
+
+    def take(self, chosen: Sequence[bool]) -> "Word":
+        records, found = list(compress(self.records, chosen)), list(compress(self.occurrences, chosen))
+        return replace(self, records=records, occurrences=found)
+
+    def labelled(self) -> Labelled:
+        return [(one, record.senses) for one, record in zip(self.occurrences, self.records, strict=True)]
+
+    def compiled(self, compiler: Compiler) -> Learned:
+        parts = compiler.parts(self.fixed, len(self.senses))
+        rules, otherwise = compiler.rules(parts, self.senses)
+        tree = compiler.picture(parts, self.senses) if len(parts) > 1 else None
+        return Learned(replace(self.block, rules=rules, otherwise=otherwise), tree)
+
+
+def words_of(assignments: Sequence[Assignment], header: Header) -> list[Word]:
+    """Senses rank as a given block declares them, as in a dictionary. Others follow, the commonest first."""
+    analyser = load_analyser(header.language, header.model)
+    found = occurrences([record for one in assignments for record in one.records], analyser, header.reach)
+    add_tags(found, analyser)
+    remaining, words = iter(found), []
+    for one in assignments:
+        own = list(islice(remaining, len(one.records)))
+        one_token = all(occurrence.stop - occurrence.first == 1 for occurrence in own)
+        fixed = fixed_values(*one.target, tags=analyser.has_tags, one_token=one_token)
+        declared = {sense.name for sense in one.given.senses}
+        senses = (*one.given.senses, *(Sense(name) for name in one.senses() if name not in declared))
+        words.append(Word(replace(one.given, senses=senses), fixed, one.records, own))
+    return words
+
+
+def learn_paper(
+    assignments: Sequence[Assignment],
+    header: Header,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Learned]:
+    """In the order given. `progress` gets words just done, and of all."""
+    words = words_of(assignments, header)
+    held = _held_out(words, seed)
+    fitted = [word.take([not out for out in own]) for word, own in zip(words, held, strict=True)]
+    compiler = Compiler(PaperTree.of([one for word in fitted for one in word.instances()]))
+    learned = []
+    for word, own, seen in zip(words, held, fitted, strict=True):
+        one, held_out = word.compiled(compiler), word.take(own).labelled()
+        block, score = measure(one.block, {}, held_out, seen.labelled())
+        baseline = figure_of(word.senses[0] in senses for _, senses in held_out)
+        provenance = Provenance(len(word.records), score, baseline)
+        learned.append(replace(one, block=replace(block, learned=provenance)))
+        if progress:
+            progress(1, len(words))
+    return learned
+
+
+def _held_out(words: Sequence[Word], seed: int) -> list[list[bool]]:
+    """The words share the tree, so an occurrence that two of them have is held out from both or neither."""
+    decided: dict[tuple[str, int], bool] = {}
+    held = []
+    for word in words:
+        can_spare = len(word.records) >= FEWEST_TO_HOLD_OUT and len(word.senses) > 1
+        placed = zip(word.records, folds_of(word.records, FOLDS, seed).tolist(), strict=True)
+        held.append(
+            [decided.setdefault((r.text, r.start), can_spare and at == FOLDS - 1) for r, at in placed]
+        )
+    return held
