@@ -36,6 +36,12 @@ def needs_context(assignment: Assignment) -> bool:
     return bool(given.rules or given.cue_lists or given.otherwise) or len(assignment.senses()) > 1
 
 
+def held_out_of(folds: Indices) -> Mask:
+    """The examples that a word is scored on, given the fold of each."""
+    held: Mask = (folds == FOLDS - 1) & (len(folds) >= FEWEST_TO_HOLD_OUT)
+    return held
+
+
 def learn_word(
     assignment: Assignment,
     occurrences: Sequence[Occurrence],
@@ -56,9 +62,9 @@ def learn_word(
         return Learned(replace(assignment.given, otherwise=otherwise, learned=Provenance(len(records))))
 
     folds = folds_of(records, FOLDS, options.seed)
-    held = (folds == FOLDS - 1) & (len(records) >= FEWEST_TO_HOLD_OUT)
+    held = held_out_of(folds)
     held_out, fitted = (
-        [(occurrences[i], records[i].senses) for i in np.flatnonzero(m)] for m in (held, ~held)
+        [(occurrences[i], records[i].senses) for i in np.flatnonzero(m).tolist()] for m in (held, ~held)
     )
     whole = Drafter(assignment, Lesson.of(assignment, occurrences, analyser))
     drafter = Drafter(assignment, whole.lesson.take(~held)) if held_out else whole
