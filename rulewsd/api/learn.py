@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rulewsd.corpus import Corpus, Data, Record, read
+from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, error
 from rulewsd.evaluation.learned import summarise
 from rulewsd.files import PathLike, write_atomically
 from rulewsd.learning import wordnet as borrowed
-from rulewsd.learning.options import MAX_CUES, MAX_RULES, Options
+from rulewsd.learning.groups import mapped_assignments
+from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES, Options
+from rulewsd.learning.paper import check_style, learn_paper
 from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
 from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, stamp, write
+from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import guess_language, load_analyser
 
@@ -44,6 +48,8 @@ def learn(
     spacy: str | None = None,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
+    style: str = STYLES[0],
+    sense_map: PathLike | None = None,
     cues: bool = True,
     max_rules: int = MAX_RULES,
     max_cues: int = MAX_CUES,
@@ -52,29 +58,42 @@ def learn(
     teacher: str | None = None,
     encoder: PathLike | None = None,
     vectors: PathLike | None = None,
+    similar: bool = False,
+    dictionary: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Learning:
     """Learn a block for each word of the data, and write the file unless `output` is None."""
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
+    check_style(style, options, unlabelled=unlabelled, vectors=vectors, similar=similar or dictionary)
     analyser = load_analyser(language or "en", spacy)
     header = Header(analyser.language, model=analyser.model)
     tutor = Tutor.of(header, options, unlabelled, teacher, encoder, vectors)
+    thesaurus = thesaurus_for(header.language, dictionary) if similar or dictionary else None
     corpus = read(data, key=key, columns=columns, language=header.language)
     notes = [
         *corpus.notes,
         *_doubts_of_language(corpus.records, header.language, stated=bool(language or spacy)),
     ]
-    assignments = assignments_of(corpus.records, header.language)
+    if sense_map is None:
+        assignments = assignments_of(corpus.records, header.language)
+    else:
+        assignments = mapped_assignments(corpus.records, load_sense_map(sense_map), header, notes.extend)
 
     lists: Mapping[str, WordList] = {}
     first_senses: dict[Target, str] = {}
     if wordnet:
         assignments, lists, first_senses = borrowed.borrow(assignments, header.language)
     assignments = tutor.with_unlabelled(assignments, notes.extend)
-    words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
+    if style == "paper":
+        words = learn_paper(assignments, header, seed, progress)
+    else:
+        words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
     notes += tutor.notes(words)
+    if thesaurus:
+        words, matches = match_unseen(words, assignments, header, thesaurus)
+        lists = {**lists, **matches}
 
     blocks = {one.block.target: one.block for one in words}
     named = (

@@ -6,11 +6,24 @@ from typing import Any
 import click
 
 from rulewsd.cli.options import FILE, jobs_option
-from rulewsd.learning.options import MAX_CUES, MAX_RULES
+from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES
 
 _OPTIONS = (
     click.option("--language", metavar="CODE", help="The language of the text, such as de.  [default: en]"),
     click.option("--spacy", metavar="MODEL", help="Analyse with this spaCy model, and learn from its parse."),
+    click.option(
+        "--style",
+        type=click.Choice(STYLES, case_sensitive=False),
+        default=STYLES[0],
+        show_default=True,
+        help="A tree for each word, or one for all words as in Paliouras et al.",
+    ),
+    click.option(
+        "--sense-map",
+        type=FILE,
+        metavar="FILE",
+        help="Rename, merge and group senses by a table, wordnet:classes or wordnet:groups.",
+    ),
     click.option("--no-cues", "cues", flag_value=False, default=True, help="Learn IF-THEN rules alone."),
     click.option(
         "--max-rules",
@@ -39,11 +52,18 @@ _OPTIONS = (
     click.option(
         "--teacher",
         metavar="NAME",
-        help="What labels that text: self, committee or encoder.  [default: self]",
+        help="What labels that text: self, encoder, committee or committee-equal.  [default: self]",
     ),
     click.option("--encoder", metavar="MODEL", help="The encoder's Hugging Face name, or its folder."),
     click.option(
         "--vectors", type=FILE, metavar="FILE", help="Add cue words from word vectors: a file, or `default`."
+    ),
+    click.option("--similar", is_flag=True, help="Treat an unseen word as the known word most like it."),
+    click.option(
+        "--dictionary",
+        type=FILE,
+        metavar="FILE",
+        help="English translations, for --similar in another language.",
     ),
     click.option(
         "--seed", type=int, default=0, show_default=True, help="Picks the examples that are held out."

@@ -84,7 +84,7 @@ class Committee:
         return replace(self, members=members, learned=(*self.learned, (row, label)))
 
     def after(self, unlabelled: Indices, threshold: float = THRESHOLD, reweigh: bool = True) -> "Committee":
-        """One pass through these rows, in order: a certain case moves weights, and an uncertain one is learned.
+        """One pass through these rows, in order: a certain case moves weights, an uncertain one is learned.
 
         The vote is weighted but certainty counts heads, as in the paper. Without `reweigh` the weights stay.
         """
