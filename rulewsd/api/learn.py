@@ -37,7 +37,7 @@ class Learning:
         return {one.block.target: one.tree for one in self.words if one.tree}
 
     def __repr__(self) -> str:
-        return "\n".join(summarise(self.words))
+        return "\n".join(summarise(self.words, self.rules.lists))
 
 
 def learn(

@@ -109,14 +109,3 @@ def set_offers(counts: FlagCounts, root: FlagCounts, min_cases: float, max_set: 
         splits / sample.total,
         lambda i: AnyFlag(int(groups[i]), tuple(pairs.members(sets[i], bars[i]).tolist())),
     )
-
-
-def pure_sets(root: FlagCounts, max_set: int, least_purity: float) -> list[tuple[AnyFlag, int]]:
-    """Each set, with its class, that the root could test and whose members are all at least this pure."""
-    pairs, found = _Contenders(root, root, max_set), []
-    for index in range(len(pairs.entry)):
-        label = int(pairs.labels[pairs.sets.searchsorted(index)])
-        for bar in (least_purity <= BARS).nonzero()[0].tolist():
-            if columns := tuple(pairs.members(index, bar).tolist()):
-                found.append((AnyFlag(int(root.flags.groups[columns[0]]), columns), label))
-    return list(dict.fromkeys(found))

@@ -1,43 +1,28 @@
 """What learning made of each word: its size from tree to rules, and its score on held-out examples."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import more, percent, table
+from rulewsd.interpreter.decider import Lists
 from rulewsd.interpreter.prose import counted
 from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, Learned
-from rulewsd.rules.model import Figure, matches_in
+from rulewsd.rules import Figure, size_of
 
 MOST_WORDS = 100
 HEADINGS = (
-    ("", "", "", "tree", "", "", "words", "", "held", "held-out", "most frequent"),
-    (
-        "word",
-        "examples",
-        "senses",
-        "nodes",
-        "rules",
-        "conditions",
-        "in rules",
-        "cues",
-        "out",
-        "accuracy",
-        "sense",
-    ),
+    "|||tree|||words||held|held-out|most frequent",
+    "word|examples|senses|nodes|rules|conditions|in rules|cues|out|accuracy|sense",
 )
 
 
-def summarise(words: Sequence[Learned], most: int | None = MOST_WORDS) -> Iterator[str]:
+def summarise(words: Sequence[Learned], lists: Lists, most: int | None = MOST_WORDS) -> Iterator[str]:
     """A table. Of too many words, those with the most examples are shown."""
-    shown = (
-        words
-        if most is None or len(words) <= most
-        else sorted(words, key=lambda one: -_counts(one)[0])[:most]
-    )
-    rows = [_row(str(one.block.target), [one]) for one in shown]
-    if len(words) > 1:
-        rows.append(_row(f"all {len(words):,}", words))
-    yield from table([*HEADINGS, *rows])
+    rows = [_Row.of(one, lists) for one in words]
+    shown = rows if most is None or len(rows) <= most else sorted(rows, key=lambda row: -row.counts[0])[:most]
+    total = [_Row.total(rows)] if len(rows) > 1 else []
+    yield from table([*(line.split("|") for line in HEADINGS), *(row.cells() for row in shown + total)])
     yield from more(len(words), most, "word", "`rulewsd report` shows them all")
     if few := sum(1 for one in words if one.tree and not (one.block.learned and one.block.learned.score)):
         yield f"Not scored, with under {FEWEST_TO_HOLD_OUT} different examples: {counted(few, 'word')}."
@@ -48,36 +33,32 @@ def summarise(words: Sequence[Learned], most: int | None = MOST_WORDS) -> Iterat
         yield f"The budget {cost}: {percent(now)} held out, against {percent(usual)} at the usual size."
 
 
-def _counts(one: Learned) -> tuple[int, ...]:
-    block = one.block
-    assert block.learned
-    matches = [m for r in block.rules for m in matches_in(r.condition)]
-    cues = sum(
-        len(m.values) or 1
-        for c in block.cue_lists
-        for q in c.cues
-        if q.condition
-        for m in matches_in(q.condition)
-    )
-    nodes = len(one.tree.nodes) if one.tree else 1
-    return (
-        block.learned.examples,
-        len(block.senses),
-        nodes,
-        len(block.rules) + 1,
-        len(matches),
-        sum(len(m.values) for m in matches),
-        cues,
-    )
+class _Row(NamedTuple):
+    name: str
+    counts: tuple[int, ...]
+    score: Share
+    baseline: Share
+
+    @classmethod
+    def of(cls, word: Learned, lists: Lists) -> "_Row":
+        block, nodes = word.block, len(word.tree.nodes) if word.tree else 1
+        assert block.learned
+        counts = (block.learned.examples, len(block.senses), nodes, *size_of(block, lists))
+        return cls(
+            str(block.target), counts, _pooled([block.learned.score]), _pooled([block.learned.baseline])
+        )
+
+    @classmethod
+    def total(cls, rows: Sequence["_Row"]) -> "_Row":
+        _, counts, scores, baselines = zip(*rows, strict=True)
+        sums = tuple(map(sum, zip(*counts, strict=True)))
+        return cls(f"all {len(rows):,}", sums, _pooled(scores), _pooled(baselines))
+
+    def cells(self) -> list[str]:
+        counts = (f"{count:,}" for count in (*self.counts, self.score.total))
+        return [self.name, *counts, percent(self.score), percent(self.baseline)]
 
 
-def _pooled(figures: Iterable[Figure | None]) -> Share:
-    known = list(filter(None, figures))
+def _pooled(figures: Iterable[Figure | Share | None]) -> Share:
+    known = [figure for figure in figures if figure is not None]
     return Share(sum(figure.right for figure in known), sum(figure.total for figure in known))
-
-
-def _row(name: str, words: Sequence[Learned]) -> list[str]:
-    known = [one.block.learned for one in words if one.block.learned]
-    score, baseline = _pooled(one.score for one in known), _pooled(one.baseline for one in known)
-    counts = (*map(sum, zip(*map(_counts, words), strict=True)), score.total)
-    return [name, *(f"{count:,}" for count in counts), percent(score), percent(baseline)]

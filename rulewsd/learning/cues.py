@@ -4,7 +4,8 @@ Naive Bayes says how telling each value is, and a logistic fit shares out the cr
 together. The constants were chosen by cross-validation; docs/learning.md gives the reasons.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from rulewsd.learning.encoding import WINDOWS, Cases
 from rulewsd.learning.logistic import Problem, solve
 
 SMOOTHING = 0.1  # added to each count, for the log-odds
-RESTING_SHARE = 0.08  # of its log-odds, a cue keeps this much where the data pull neither way
+RESTING_SHARE = 0.07  # of its log-odds, a cue keeps this much where the data pull neither way
 OWN_CASE_DISCOUNT = 0.8  # a case helped to make its own cues, so while fitting it is mostly left out of them
 BIAS_STIFFNESS = 30.0  # small samples say little about how common a sense is
 BALANCE = 0.2  # 0 weighs all cases alike, 1 all senses
 SHORTLIST = 3  # times the budget: the cues that are fitted before the best are kept
-REACH_POWER = 0.8  # a cue's worth is its weight times its cases to this power
+REACH_POWER = 0.9  # a cue's worth is its weight times its cases to this power
+DECIDED_WEIGHT = 0.25  # a case that a rule decides still shows what goes with its sense
+DECIDED_REACH = 0.05  # but is hardly a reason to keep a cue
 MOST_POINTS = 9
 
 
@@ -29,16 +32,17 @@ class Recipe:
 
     size: int  # cues a sense
     penalty: float = 6.0
-    window: Near | None = Near()  # of the words that tell the topic
+    window: Near = WINDOWS[0]  # of the words that tell the topic
 
 
 @dataclass(frozen=True)
 class Around:
-    """What is settled before the cues are fitted. Arrays are senses x cases, or senses x columns."""
+    """What is settled before the cues are fitted."""
 
+    decided: Mask | None = None  # cases that a rule takes
     ruled: Mask | None = None  # columns that a rule takes whole: they explain cases, but are no cues
-    barred: Mask | None = None  # cues that a person deleted, or wrote themselves
-    points: Floats | None = None  # what a person's own cues give each case
+    barred: Mask | None = None  # senses x columns: cues that a person deleted, or wrote themselves
+    points: Floats | None = None  # senses x cases: what a person's own cues give
 
 
 @dataclass(frozen=True)
@@ -50,26 +54,49 @@ class Cues:
     points: Indices
     head_start: Indices
     unit: float  # the log-odds of a point
-    shares: Floats = field(repr=False)  # senses x training cases, each almost as if it had been held out
 
     def sums(self, cases: Cases) -> Floats:
         """The points of each sense for each case."""
         rows, owners = cases.rows_with(self.columns)
         cells, shape = self.senses[owners] * cases.size + rows, (len(self.head_start), cases.size)
         sums = np.bincount(cells, self.points[owners], shape[0] * shape[1]).reshape(shape)
-        return sums + self.head_start[:, None].astype(float)
+        totals: Floats = sums + self.head_start[:, None]
+        return totals
 
 
-def trust_in(feature: Feature) -> float:
-    """How freely a feature's cues may grow. The target and its neighbours tell most; some only repeat them."""
+def _trust(feature: Feature) -> tuple[float, float]:
+    """How freely a cue may grow: if its value is a function word or a tag, and if a content word."""
     match feature:
         case Slot("word" | "pos", 0):
-            return 2.0
-        case Slot("lemma", 1 | -1) | Slot("pos" | "shape", _):
-            return 1.5
-        case Slot() | Phrase():
-            return 0.6
-    return 1.0
+            return 2.0, 2.0
+        case Slot("ending", _):
+            return 0.5, 0.5
+        case Slot():
+            return 1.3, 1.5
+        case Phrase():  # it only repeats the neighbours
+            return 0.0, 0.0
+    return (1.2, 1.2) if feature in WINDOWS else (0.85, 1.0)
+
+
+class _Pool(NamedTuple):
+    """Possible cues, in order of sense and then column."""
+
+    senses: Indices
+    columns: Indices
+    freedom: Floats  # the scale of the weight
+    reach: Floats
+    ruled: Mask
+
+    def take(self, chosen: Mask) -> "_Pool":
+        return _Pool._make(array[chosen] for array in self)
+
+    def best(self, weights: Floats, size: int) -> Mask:
+        """The worthiest of each sense (of equal ones, the earlier), and the ruled, which cost nothing."""
+        worth = np.where(self.ruled, 0, weights * self.reach)
+        ranks = np.arange(len(worth)) - self.senses.searchsorted(self.senses)
+        best = np.zeros(len(worth), bool)
+        best[np.lexsort((-worth, self.senses))[ranks < size]] = True
+        return self.ruled | (best & (worth > 0))
 
 
 class Evidence:
@@ -87,53 +114,48 @@ class Evidence:
         balanced = wanted * np.maximum(totals, 1)[:, None] ** -BALANCE
         self.wanted = balanced * (wanted.sum() / balanced.sum())
 
-    def fit(self, recipe: Recipe, around: Around = Around()) -> Cues:
-        trust = [0.0 if f in WINDOWS and f != recipe.window else trust_in(f) for f in self.cases.features]
-        freedom = self.odds * np.array(trust)[self.cases.groups]
+    def fit(self, recipe: Recipe, around: Around | None = None) -> Cues:
+        """Fit a shortlist, keep the worthiest, fit those again, and round."""
+        around, wanted, counts = around or Around(), self.wanted, self.counts
+        if around.decided is not None and around.decided.any():
+            counts = self.cases.count(wanted * np.where(around.decided, DECIDED_REACH, 1))
+            wanted = wanted * np.where(around.decided, DECIDED_WEIGHT, 1)
+        pool = self._pool(recipe.window, around, counts)
+        pool = pool.take(pool.best(pool.freedom**2, SHORTLIST * recipe.size))
+        offsets = np.where(self.present, 0.0, -np.inf)[:, None]
+        start = np.concatenate([RESTING_SHARE * pool.freedom, np.zeros(len(offsets))])
+        weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets), start)
+        kept = pool.best(weights, recipe.size)
+        if around.points is not None:
+            offsets = offsets + _unit(weights[~pool.ruled]) * around.points
+        if around.points is not None or not kept[weights > 0].all():
+            pool, start = pool.take(kept), np.concatenate([weights[kept], biases])
+            weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets), start)
+        unit = _unit(weights[~pool.ruled])
+        points = np.rint(weights / unit).clip(0, MOST_POINTS).astype(np.intp)
+        cue = (points > 0) & ~pool.ruled
+        head_start = np.rint((biases - biases[self.present].min()) / unit).astype(np.intp) * self.present
+        return Cues(pool.columns[cue], pool.senses[cue], points[cue], head_start, unit)
+
+    def _pool(self, window: Near, around: Around, counts: Floats) -> _Pool:
+        trust = np.array([(0, 0) if f in WINDOWS and f != window else _trust(f) for f in self.cases.features])
+        freedom = self.odds * trust[self.cases.groups, self.cases.content.astype(int)]
         if around.barred is not None:
             freedom[around.barred] = 0
         senses, columns = freedom.nonzero()
-        freedom, reach = freedom[senses, columns], self.counts[senses, columns] ** REACH_POWER
         ruled = np.zeros(len(columns), bool) if around.ruled is None else around.ruled[columns]
-        offsets = np.where(self.present, 0.0, -np.inf)[:, None]
-        weights, biases, unit = RESTING_SHARE * freedom, np.zeros(len(offsets)), 0.0
-        for size, worth in ((SHORTLIST * recipe.size, freedom**2), (recipe.size, None)):
-            kept = ruled | _best(
-                np.where(ruled, 0, reach * (weights if worth is None else worth)), senses, size
-            )
-            if worth is None and kept.all() and around.points is None:
-                break
-            senses, columns, freedom, reach, ruled = (
-                a[kept] for a in (senses, columns, freedom, reach, ruled)
-            )
-            settled = offsets if around.points is None else offsets + unit * around.points
-            problem = self._problem(senses, columns, freedom, recipe.penalty, settled)
-            solved, shares = solve(problem, np.concatenate([weights[kept], biases]))
-            weights, biases = solved[: len(columns)], solved[len(columns) :]
-            unit = _unit(weights[~ruled])
-        points = np.rint(weights / unit).clip(0, MOST_POINTS).astype(np.intp)
-        cue = (points > 0) & ~ruled
-        head_start = np.rint((biases - biases[self.present].min()) / unit).astype(np.intp) * self.present
-        return Cues(columns[cue], senses[cue], points[cue], head_start, unit, shares)
+        return _Pool(senses, columns, freedom[senses, columns], counts[senses, columns] ** REACH_POWER, ruled)
 
-    def _problem(
-        self, senses: Indices, columns: Indices, freedom: Floats, penalty: float, offsets: Floats
-    ) -> Problem:
-        rows, owners = self.cases.rows_with(columns)
-        cells = senses[owners] * self.cases.size + rows
-        unseen = 1 - OWN_CASE_DISCOUNT / np.maximum(self.counts[senses, columns], 1)
-        amounts = np.where(self.wanted.ravel()[cells] > 0, unseen[owners], 1)
-        stiffness = np.concatenate([penalty * unseen / freedom**2, np.full(len(offsets), BIAS_STIFFNESS)])
-        rest = np.concatenate([RESTING_SHARE * freedom, np.zeros(len(offsets))])
-        return Problem(self.wanted, offsets, cells, owners, amounts, stiffness, rest)
-
-
-def _best(worth: Floats, senses: Indices, size: int) -> Mask:
-    """The worthiest of each sense; of equal ones, the earlier columns. `senses` is in ascending order."""
-    order = np.lexsort((-worth, senses))
-    best = np.zeros(len(worth), bool)
-    best[order[np.arange(len(worth)) - senses.searchsorted(senses) < size]] = True
-    return best & (worth > 0)
+    def _problem(self, pool: _Pool, penalty: float, wanted: Floats, offsets: Floats) -> Problem:
+        rows, owners = self.cases.rows_with(pool.columns)
+        cells = pool.senses[owners] * self.cases.size + rows
+        unseen = 1 - OWN_CASE_DISCOUNT / np.maximum(self.counts[pool.senses, pool.columns], 1)
+        amounts = np.where(wanted.ravel()[cells] > 0, unseen[owners], 1)
+        stiffness = np.concatenate(
+            [penalty * unseen / pool.freedom**2, np.full(len(offsets), BIAS_STIFFNESS)]
+        )
+        rest = np.concatenate([RESTING_SHARE * pool.freedom, np.zeros(len(offsets))])
+        return Problem(wanted, offsets, cells, owners, amounts, stiffness, rest)
 
 
 def _unit(weights: Floats) -> float:

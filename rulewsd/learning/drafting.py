@@ -59,19 +59,18 @@ class Drafter:
         chosen = list(filter(self._allows, chosen))
         return self._block(chosen, (), default.label)
 
-    def trusted_paths(self, recipe: Recipe, max_rules: int) -> list[c45.Rule]:
-        candidates = list(filter(self._allows, c45.candidate_rules(self.grown, self.sample, c45.TEXT)))
-        shares, lesson = self.evidence.fit(recipe).shares, self.lesson
-        chosen = paths.trusted(
-            candidates, lesson.cases, lesson.right, shares, self.open_cases, self._room(max_rules)
-        )
-        return list(filter(self._allows, chosen))
+    def trusted_paths(self, max_rules: int) -> list[c45.Rule]:
+        judge = paths.Judge(self.lesson.cases, self.lesson.right, self.open_cases)
+        candidates = c45.candidate_rules(self.grown, self.sample, c45.TEXT)
+        return judge.trusted(candidates, self._room(max_rules), self._allows)
 
     def with_cues(self, chosen: Sequence[c45.Rule], recipe: Recipe) -> Block:
         """These rules, and cues for what they leave."""
-        around = Around(
-            paths.taken_whole(chosen, self.lesson.cases), self._barred_cues(), self._given_points()
+        cases = self.lesson.cases
+        decided = self.lesson.real & ~(
+            self.open_cases & (c45.first_match(chosen, cases.table) == len(chosen))
         )
+        around = Around(decided, paths.taken_whole(chosen, cases), self._barred_cues(), self._given_points())
         cues = self.evidence.fit(recipe, around)
         return self._block(chosen, self._cue_lists(cues), int(cues.head_start.argmax()))
 

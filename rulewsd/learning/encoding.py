@@ -1,6 +1,7 @@
 """Labelled occurrences as a sparse table: a row for each case, a column for each value of each feature."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
@@ -12,26 +13,33 @@ from rulewsd.features import DEPENDENCIES, NEAREST, Feature, Near, Nearest, Occu
 from rulewsd.rules.model import Match
 
 CLOSE = Near(3)
-WINDOWS = (Near(), Near(10))
+WINDOWS = (Near(), Near(10))  # for the words that tell the topic; a word's cues use one of them
 LISTED = (Nearest("left", "noun"), Nearest("right", "noun"))  # the features that are asked about lists
+CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "X"})
 
 
 def features_for(*, tags: bool, parse: bool) -> list[Feature]:
-    """What the learner may ask, the most meaningful first: of two equally good conditions, the earlier wins."""
+    """What the learner may ask. Of two equally good conditions the earlier wins, so meaningful ones lead."""
     features: list[Feature] = [Slot("lemma", +1), Slot("lemma", -1), Slot("word", 0)]
     if parse:
         features += DEPENDENCIES
-    features += [CLOSE, *WINDOWS, Phrase(), Slot("word", +1), Slot("word", -1)]
+    features += [*WINDOWS, CLOSE, Phrase()]
     if tags:
-        features += [*NEAREST, *(Slot("pos", offset) for offset in (0, +1, -1, +2, -2))]
+        features += [*NEAREST, *(Slot("pos", offset) for offset in (0, +1, -1))]
     else:
         features += [Slot("ending", offset) for offset in (+1, -1)]
-    return [
-        *features,
-        Slot("lemma", +2),
-        Slot("lemma", -2),
-        *(Slot("shape", offset) for offset in (0, +1, -1)),
-    ]
+    return [*features, *(Slot("shape", offset) for offset in (0, +1, -1))]
+
+
+def content_words(occurrences: Sequence[Occurrence]) -> set[str]:
+    """The lemmas that `NEAR` may name. A nearby "the" or comma tells little, and means nothing to people."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for passage in {occurrence.passage for occurrence in occurrences}:
+        uses.update(zip(passage.lemmas, passage.tags, strict=True))
+    balance: dict[str, int] = defaultdict(int)
+    for (lemma, tag), times in uses.items():
+        balance[lemma] += bool(tag) * (times if tag in CONTENT_TAGS else -times)
+    return {lemma for lemma, lead in balance.items() if lead >= 0 and any(map(str.isalpha, lemma))}
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Cases:
     groups: Indices
     values: Sequence[str]
     first_list: int
+    content: Mask  # the columns whose value is a content word, or a list of them
 
     @property
     def width(self) -> int:
@@ -102,7 +111,12 @@ def encode(
     `lists_of` names the lists that a word is in. Columns are numbered by feature and then alphabetically,
     so that no tie depends on hash order.
     """
-    found = [[*map(f.values, occurrences), *(row.get(f, ()) for row in more)] for f in features]
+    content, found = content_words(occurrences), []
+    for feature in features:
+        rows: Iterable[Collection[str]] = map(feature.values, occurrences)
+        if isinstance(feature, Near):
+            rows = map(content.intersection, rows)
+        found.append([*rows, *(row.get(feature, ()) for row in more)])
     listed = [at for at, feature in enumerate(features) if feature in LISTED] if lists_of else []
     for at in listed:
         assert lists_of
@@ -124,4 +138,6 @@ def encode(
     size = len(occurrences) + len(more)
     row_of = np.tile(np.arange(size), len(found)).repeat(list(map(len, chain.from_iterable(found))))
     row_of, column_of = np.divmod(np.sort(row_of * len(values) + np.array(columns)), len(values))
-    return Cases(size, row_of, column_of, asked, np.array(groups), values, len(features))
+    group_of = np.array(groups)
+    is_content = np.fromiter(map(content.__contains__, values), bool) | (group_of >= len(features))
+    return Cases(size, row_of, column_of, asked, group_of, values, len(features), is_content)

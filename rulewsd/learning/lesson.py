@@ -98,7 +98,7 @@ class Lesson:
 
 
 def _hints(word: str, name: str, description: str, analyser: Analyser) -> set[str]:
-    """The words of a sense's name and description. A name such as `bank%1:14:00::` or `lead_nou` is a code."""
+    """The words of a sense's name and description. A name like `bank%1:14:00::` or `lead_nou` is a code."""
     named = re.findall(r"[^\W\d_]+", fold(name))
     is_code = not set(split(word)).isdisjoint(named) or any(map(str.isdigit, name))
     words = [*split(description), *([] if is_code else named)]

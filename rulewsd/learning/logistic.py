@@ -35,7 +35,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 def solve(problem: Problem, start: Floats) -> tuple[Floats, Floats]:
-    """The weights, and the classes x cases probabilities that they give.
+    """The weights and the biases.
 
     This is the spectral projected gradient method (Birgin, Martínez and Raydan 2000). Most words have few
     cases, so a step must cost microseconds, and importing a general solver would take longer than solving.
@@ -46,28 +46,28 @@ def solve(problem: Problem, start: Floats) -> tuple[Floats, Floats]:
     spread = np.concatenate([np.bincount(p.owners, p.amounts**2, free), np.full(classes, len(case_weights))])
     scale = 1 / (CURVATURE * spread + p.stiffness)
 
-    def assess(weights: Floats) -> tuple[float, Floats, Floats]:
+    def assess(weights: Floats) -> tuple[float, Floats]:
         sums = np.bincount(p.cells, weights[p.owners] * p.amounts, p.wanted.size).reshape(p.wanted.shape)
         shares = softmax(sums + weights[free:, None] + p.offsets)
         excess, pull = shares * case_weights - p.wanted, p.stiffness * (weights - p.rest)
         loss = (pull * (weights - p.rest)).sum() / 2 - (p.wanted * np.log(shares + 1e-30)).sum()
         slope = np.bincount(p.owners, excess.ravel()[p.cells] * p.amounts, free)
-        return float(loss), np.concatenate([slope, excess.sum(1)]) + pull, shares
+        return float(loss), np.concatenate([slope, excess.sum(1)]) + pull
 
     weights, step = start, 0.1
-    loss, slope, shares = assess(weights)
+    loss, slope = assess(weights)
     losses = [loss]
     for _ in range(MOST_STEPS):
         moved = np.maximum(floor, weights - step * scale * slope)
-        loss, new_slope, new_shares = assess(moved)
+        loss, new_slope = assess(moved)
         if loss > max(losses[-5:]) and step > SMALLEST_STEP:
             step /= 3
             continue
         change = moved - weights
         bend = (change * (new_slope - slope)).sum()
-        weights, slope, shares = moved, new_slope, new_shares
+        weights, slope = moved, new_slope
         losses.append(loss)
         if bend <= 0 or (len(losses) > 4 and abs(losses[-4] - loss) < SETTLED * loss):
             break
         step = (change * change / scale).sum() / bend
-    return weights, shares
+    return weights[:free], weights[free:]

@@ -92,7 +92,7 @@ def _fit(
         return measure(drafter.rules_alone(options.max_rules), lists, held_out, fitted)
     folds = np.concatenate([folds, np.full(lesson.cases.size - len(folds), -1)])
     recipe = tune(lesson.cases, lesson.wanted, folds, options.max_cues)
-    chosen = drafter.trusted_paths(recipe, options.max_rules)
+    chosen = drafter.trusted_paths(options.max_rules)
     block, score = measure(drafter.with_cues(chosen, recipe), lists, held_out, fitted)
     if whole is not drafter:
         final = whole.with_cues(chosen, recipe)

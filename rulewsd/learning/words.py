@@ -38,7 +38,7 @@ def learn_words(
     progress: Callable[[int, int], None] | None = None,
     learner: WordLearner = learn_word,
 ) -> list[Learned]:
-    """In the order given, and the same for any number of jobs. `progress` gets words just done, and of all."""
+    """In the order given, and the same for any `jobs`. `progress` gets the words just done, and all."""
     learned = {}
     for batch in _run(assignments, header, options, jobs, learner):
         learned.update({one.block.target: one for one in batch})

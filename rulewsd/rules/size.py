@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from rulewsd.features import Near
 from rulewsd.rules.edits import Lists
 from rulewsd.rules.model import Block, Condition, Match, matches_in
 
 
 class Size(NamedTuple):
-    """The OTHERWISE is no rule. A cue is one value, and a named list counts as its values."""
+    """The OTHERWISE is a rule. A cue is one value, or a list that can score only once; ALWAYS is none."""
 
     rules: int
     conditions: int
@@ -16,11 +17,16 @@ class Size(NamedTuple):
 
 
 def size_of(block: Block, lists: Lists) -> Size:
-    def values(condition: Condition | None) -> int:
-        if not isinstance(condition, Match):
+    def values(match: Match) -> int:
+        return len(lists[match.list_name].values if match.list_name else match.values)
+
+    def cues_in(condition: Condition) -> int:
+        if not isinstance(condition, Match) or (
+            condition.list_name and not isinstance(condition.feature, Near)
+        ):
             return 1
-        return len(lists[condition.list_name].values if condition.list_name else condition.values)
+        return values(condition)
 
     matches = [match for rule in block.rules for match in matches_in(rule.condition)]
-    cues = sum(values(cue.condition) for listed in block.cue_lists for cue in listed.cues)
-    return Size(len(block.rules), len(matches), sum(map(values, matches)), cues)
+    cues = sum(cues_in(cue.condition) for listed in block.cue_lists for cue in listed.cues if cue.condition)
+    return Size(len(block.rules) + bool(block.otherwise), len(matches), sum(map(values, matches)), cues)

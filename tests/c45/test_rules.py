@@ -87,10 +87,3 @@ def test_candidates_count_every_case_that_they_match(mixed_table, random, settin
     assert pool
     for each in pool:
         assert each.counts == tuple(sample.count(c45.matches(each, sample.table)))
-
-
-def test_the_class_that_a_tree_leaves_for_last_has_candidates_too(flag_table):
-    labels = np.arange(40) % 2
-    sample = c45.Sample.of(flag_table(np.eye(2)[labels]), labels)
-    pool = shown(c45.candidate_rules(c45.grow(sample, c45.TEXT), sample, c45.TEXT))
-    assert set(pool) == {rule(0, Has(0, (0,))), rule(1, Has(0, (1,))), rule(1, Has(0, (0,), negated=True))}

@@ -37,7 +37,7 @@ def test_a_learned_file_raises_no_doubt():
 
 def test_size_counts_values():
     rule_file = parse(TEXT)
-    assert size_of(rule_file.blocks[Target("interest")], rule_file.lists) == (3, 6, 10, 11)
+    assert size_of(rule_file.blocks[Target("interest")], rule_file.lists) == (4, 6, 10, 10)
 
 
 @settings(max_examples=400)
