@@ -4,6 +4,7 @@ import heapq
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 
 from rulewsd.corpus import Corpus, Data, Record, expand, open_input, read
@@ -22,11 +23,12 @@ Unlabelled = Data | Corpus | Iterable[Data]
 
 
 def gather(
-    sources: Unlabelled, blocks: Sequence[Block], header: Header, seed: int = 0
+    sources: Unlabelled, blocks: Sequence[Block], header: Header, seed: int = 0, *, as_given: bool = False
 ) -> tuple[dict[Target, list[Record]], list[Diagnostic]]:
     """A sample of the occurrences of each block's word, without senses, and the notes that reading gave.
 
-    The sample is chosen by hash, so that the order of the input plays no part.
+    The sample is chosen by hash, so that the order of the input plays no part. With `as_given`, records
+    keep their ids and senses.
     """
     finders = {b.target: Block(b.target, b.forms, otherwise=Otherwise("any")) for b in blocks}
     engine, notes = Engine([RuleFile(header, blocks=finders)]), list[Diagnostic]()
@@ -34,6 +36,8 @@ def gather(
     for decision in _decisions(sources, engine, notes):
         if decision.block:
             record, sample = _in_context(decision), samples[decision.block.target]
+            if as_given:
+                record = replace(record, senses=decision.record.senses, id=decision.record.id)
             place = f"{seed} {record.start} {record.text}".encode(errors="surrogatepass")
             sample[blake2b(place, digest_size=8).digest()] = record
             if len(sample) == 2 * MOST_UNLABELLED:

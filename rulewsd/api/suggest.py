@@ -1,0 +1,137 @@
+"""`suggest`: raw text in, and out a table of the occurrences most worth labelling."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from rulewsd.api import data
+from rulewsd.api.data import Notify, Sources, warn
+from rulewsd.corpus import Record
+from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.files import PathLike
+from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.interpreter.tagger import Rules, Tagger
+from rulewsd.learning.words import assignments_of
+from rulewsd.rules.model import Block, Forms, Header, Target
+from rulewsd.teaching import worksheet
+from rulewsd.teaching.selection import METHODS, Pool
+from rulewsd.teaching.unlabelled import fresh, gather
+from rulewsd.teaching.worksheet import Suggestion
+from rulewsd.text import load_analyser
+
+
+def suggest(
+    text: Sources,
+    output: PathLike | None = None,
+    *,
+    n: int = 50,
+    labelled: Sources = (),
+    rules: Rules | None = None,
+    words: str | Iterable[str] = (),
+    by: str = "margin",
+    language: str | None = None,
+    spacy: str | None = None,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    seed: int = 0,
+    notify: Notify = warn,
+) -> list[Suggestion]:
+    """The `n` occurrences in the text that are most worth labelling, shared evenly among the words.
+
+    The words are those named, or else those of the labels and rules. `key` and `columns` describe `labelled`.
+    """
+    if by not in METHODS:
+        raise error(f"there is no method `{by}`", did_you_mean(by, METHODS))
+    if n < 1:
+        raise error(f"n is {n}", "ask for at least 1 occurrence")
+    if output is not None:
+        worksheet.refuse_if_used(output)
+    engine = Tagger(rules).engine if rules else None
+    header = _header(engine, language, spacy)
+    known = data.labelled(labelled, header.language, key, columns, notify) if labelled else []
+    assigned = {one.target: one for one in assignments_of(known, header.language)}
+    blocks = _blocks(words, [one.given for one in assigned.values()], engine)
+    found, notes = gather(text, blocks, header, seed, as_given=True)
+    notify(notes)
+    if not found:
+        named = ", ".join(f"`{block.target}`" for block in blocks[:10])
+        raise error(f"the text has no occurrence of {named}", "check the spelling, and the --language")
+    adviser = _Adviser(header, engine, by, seed, notify)
+    ranked = [
+        adviser.best(found[target], assigned[target].records if target in assigned else (), n)
+        for target in sorted(found, key=str)
+    ]
+    chosen = _shared_out(ranked, n)
+    if not chosen:
+        raise error("every occurrence in the text is labelled already", "give more text")
+    if output is not None:
+        worksheet.save(chosen, output)
+    return chosen
+
+
+def _header(engine: Engine | None, language: str | None, spacy: str | None) -> Header:
+    if engine is None:
+        analyser = load_analyser(language or "en", spacy)
+        return Header(analyser.language, model=analyser.model)
+    file = engine.files[0]
+    if load_analyser(language or file.header.language, spacy or file.header.model) is not engine.analyser:
+        remedy = "leave out --language and --spacy, or the rule file"
+        raise error("the rule file names another language or analyser", remedy, file=file.path)
+    return file.header
+
+
+def _blocks(words: str | Iterable[str], labelled: Sequence[Block], engine: Engine | None) -> list[Block]:
+    """What to seek: each word, with all the forms that the labels and the rules know."""
+    forms: dict[Target, frozenset[str]] = {block.target: block.forms.forms for block in labelled}
+    for file in engine.files if engine else ():
+        for target, listed in file.forms():
+            forms[target] = forms.get(target, frozenset()) | listed
+    targets = list(forms)
+    if named := [word.strip() for word in ([words] if isinstance(words, str) else words) if word.strip()]:
+        known = ([t for t in forms if t.word == word] or [Target(word)] for word in named)
+        targets = list(dict.fromkeys(target for some in known for target in some))
+    if not targets:
+        raise error("there is no word to look for", "give `--word WORD`, `--labelled DATA` or `-r RULES`")
+    return [Block(target, Forms(forms.get(target, frozenset()))) for target in targets]
+
+
+@dataclass(frozen=True)
+class _Adviser:
+    header: Header
+    engine: Engine | None
+    by: str
+    seed: int
+    notify: Notify
+
+    def best(self, found: Sequence[Record], known: Sequence[Record], n: int) -> list[Suggestion]:
+        """One word's best occurrences, in order. Labels of two senses or more decide, and else the rules."""
+        analyser = load_analyser(self.header.language, self.header.model)
+        known = [*known, *(record for record in found if record.senses)]
+        found = [record for record in found if not record.senses]
+        seen, others = (occurrences(some, analyser, self.header.reach) for some in (known, found))
+        record_of = dict(zip(others, found, strict=True))
+        if not (new := fresh(others, seen)):
+            return []
+        add_tags([*new, *seen], analyser)
+        pool, records = Pool.of([*new, *seen], analyser), [record_of[one] for one in new]
+        taught = len({sense for record in known for sense in record.senses}) > 1
+        if self.by == "committee" and not taught:
+            message = f"no committee was formed for `{records[0].word}`, as that takes labels of two senses"
+            self.notify([Diagnostic(message, "give them with --labelled", severity="note")])
+        if self.engine and not taught:
+            verdicts = [decision.verdict for decision in self.engine.tag_records(records)]
+            opinion = pool.opinion_of([*verdicts, *[None] * len(seen)])
+        else:
+            labels = {row: record.senses for row, record in enumerate(known, len(new))}
+            opinion = pool.opinion(labels, self.by, self.seed)
+        rows = pool.choose(opinion.doubts, np.arange(pool.cases.size) < len(new), n)
+        return [Suggestion(records[row], opinion.guesses[row]) for row in rows]
+
+
+def _shared_out(ranked: Sequence[Sequence[Suggestion]], n: int) -> list[Suggestion]:
+    """The words take turns until there are `n`. Each word's occurrences then stand together."""
+    turns = [word for rank in zip_longest(*ranked) for word, one in enumerate(rank) if one][:n]
+    return [one for word, own in enumerate(ranked) for one in own[: turns.count(word)]]
