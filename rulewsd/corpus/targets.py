@@ -5,7 +5,8 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from rulewsd.corpus.findings import BadRecord, quoted
-from rulewsd.text import fold, load_analyser, split
+from rulewsd.text import Analyser, fold, load_analyser, split
+from rulewsd.text.lemmas import ENGLISH, dictionary_languages
 
 Span = tuple[int, int]
 
@@ -22,10 +23,16 @@ def word_of(form: str, language: str) -> str:
     return " ".join(_lemma_of(part, language) for part in form.split())
 
 
+def _analyser(language: str) -> Analyser:
+    """In a language that only a spaCy model knows, such as Korean, a form stands for itself here."""
+    is_built_in = language == ENGLISH or language in dictionary_languages()
+    return load_analyser(language) if is_built_in else Analyser(language, fold)
+
+
 def _lemma_of(part: str, language: str) -> str:
     if len(split(part)) != 1 or part[1:] != part[1:].lower():
         return part if part[1:] != part[1:].lower() else fold(part)
-    return load_analyser(language).analyse(part).lemmas[0]
+    return _analyser(language).analyse(part).lemmas[0]
 
 
 def covers(text: str, start: int, end: int, word: str, language: str) -> bool:
@@ -66,7 +73,7 @@ def _resembles(form: str, word: str, language: str) -> bool:
 
 def occurrences(text: str, word: str, language: str) -> list[Span]:
     """Where the word stands in the text: as its form or lemma or, failing that, with a short ending."""
-    passage, wanted = load_analyser(language).analyse(text), split(word)
+    passage, wanted = _analyser(language).analyse(text), split(word)
     if not wanted:
         return []
     starts, ends, words, lemmas = passage.starts, passage.ends, passage.words, passage.lemmas
