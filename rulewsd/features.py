@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from rulewsd.text import Passage, shape
+from rulewsd.text.passage import Parse
 
 Need = Literal["tags", "parse"]
 
@@ -255,20 +256,38 @@ class Dependency(Feature):
     def tokens(self, occurrence: Occurrence) -> Sequence[int]:
         parse, target = occurrence.passage.parse, range(occurrence.first, occurrence.stop)
         assert parse is not None, "whoever asks has checked `needs`"
-        heads, relations = parse.heads, parse.relations
-        reached = [token for token in target if heads[token] not in target][-1:]
+        reached = [token for token in target if parse.heads[token] not in target][-1:]
         for step in WALKS[self.walk]:
             if step is HEAD:
-                reached = [heads[token] for token in reached if heads[token] >= 0]
+                reached = [head for token in reached if (head := _head(parse, token)) >= 0]
             else:
-                below = (token for token in occurrence.sentence if heads[token] in reached)
-                reached = [token for token in below if relations[token].partition(":")[0].lower() in step]
+                below = (token for token in occurrence.sentence if _head(parse, token) in reached)
+                reached = [token for token in below if _role(parse, token, occurrence.sentence) in step]
         return reached
 
     def read(self, passage: Passage, token: int) -> Collection[str]:
         if self.walk == "relation" and passage.parse:
             return (passage.parse.relations[token].lower(),)
         return (passage.lemmas[token],)
+
+
+def _head(parse: Parse, token: int) -> int:
+    """spaCy's English models hang a noun from its preposition. We step over that, as UD does."""
+    head = parse.heads[token]
+    return parse.heads[head] if head >= 0 and parse.relations[token] == "pobj" else head
+
+
+def _role(parse: Parse, token: int, sentence: range) -> str:
+    """The relation to `_head`. An adjective with its own subject or object, as Korean has, heads a clause."""
+    relation = _plain(parse.relations[token])
+    if relation == "amod":
+        below = {_plain(parse.relations[other]) for other in sentence if parse.heads[other] == token}
+        return "acl" if below & (SUBJECTS | OBJECTS) else relation
+    return "nmod" if relation == "pobj" else relation
+
+
+def _plain(relation: str) -> str:
+    return relation.partition(":")[0].lower()
 
 
 NEAREST = tuple(Nearest(side, kind) for kind in NEAREST_TAGS for side in ("left", "right"))

@@ -1,7 +1,7 @@
 """`learn`: labelled occurrences in, a rule file out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from rulewsd.corpus import Corpus, Data, Record, read
@@ -9,6 +9,7 @@ from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, error
 from rulewsd.evaluation.learned import summarise
 from rulewsd.files import PathLike, write_atomically
+from rulewsd.interpreter.layer import LACKING
 from rulewsd.learning import wordnet as borrowed
 from rulewsd.learning.groups import mapped_assignments
 from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES, Options
@@ -19,7 +20,7 @@ from rulewsd.learning.words import assignments_of, learn_words
 from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, stamp, write
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
-from rulewsd.text import guess_language, load_analyser
+from rulewsd.text import Analyser, guess_language, load_analyser
 
 LANGUAGE_SAMPLE = 50  # records
 
@@ -46,6 +47,7 @@ def learn(
     *,
     language: str | None = None,
     spacy: str | None = None,
+    for_raw_text: bool = False,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     style: str = STYLES[0],
@@ -72,6 +74,8 @@ def learn(
     tutor = Tutor.of(header, options, unlabelled, teacher, encoder, vectors)
     thesaurus = thesaurus_for(header.language, dictionary) if similar or dictionary else None
     corpus = read(data, key=key, columns=columns, language=header.language)
+    if for_raw_text:
+        corpus = replace(corpus, records=[replace(record, annotation=None) for record in corpus.records])
     notes = [
         *corpus.notes,
         *_doubts_of_language(corpus.records, header.language, stated=bool(language or spacy)),
@@ -90,7 +94,7 @@ def learn(
         words = learn_paper(assignments, header, seed, progress)
     else:
         words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
-    notes += tutor.notes(words)
+    notes += [*tutor.notes(words), *_needs_of_input(words, analyser)]
     if thesaurus:
         words, matches = match_unseen(words, assignments, header, thesaurus)
         lists = {**lists, **matches}
@@ -106,6 +110,18 @@ def learn(
         write_atomically(output, text)
         save_trees(learning.trees, output)
     return learning
+
+
+def _needs_of_input(words: Sequence[Learned], analyser: Analyser) -> list[Diagnostic]:
+    """Rules may ask about tags or a parse that came with the data, and then raw text cannot be tagged."""
+    lacking = [need for need, has in (("tags", analyser.has_tags), ("parse", analyser.has_parse)) if not has]
+    asked = {m.feature.needs for one in words for c in one.block.conditions() for m in matches_in(c)}
+    if not (needed := [LACKING[need] for need in LACKING if need in lacking and need in asked]):
+        return []
+    message = f"the rules ask about {' and '.join(needed)}, so text to tag must be CoNLL-U, as the data was"
+    return [
+        Diagnostic(message, "to tag raw text, learn with --for-raw-text or --spacy MODEL", severity="note")
+    ]
 
 
 def _doubts_of_language(records: Sequence[Record], language: str, *, stated: bool) -> list[Diagnostic]:

@@ -24,6 +24,7 @@ _OPTIONS = (
         metavar="FILE",
         help="Rename, merge and group senses by a table, wordnet:classes or wordnet:groups.",
     ),
+    click.option("--for-raw-text", is_flag=True, help="Ignore the tags and parse that come with CoNLL-U."),
     click.option("--no-cues", "cues", flag_value=False, default=True, help="Learn IF-THEN rules alone."),
     click.option(
         "--max-rules",

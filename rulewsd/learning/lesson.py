@@ -63,8 +63,10 @@ class Lesson:
         descriptions = {sense.name: sense.description for sense in assignment.given.senses}
         word = assignment.target.word
         hints = {s: found for s in senses if (found := _hints(word, s, descriptions.get(s, ""), analyser))}
-        # Rules are for text that the header's analyser can answer, whatever came with the training data.
-        features = features_for(tags=analyser.has_tags, parse=analyser.has_parse)
+        features = features_for(
+            tags=analyser.has_tags or all(map(_is_tagged, occurrences)),
+            parse=all(one.passage.parse for one in occurrences),
+        )
         cases = encode(
             occurrences,
             features,
@@ -95,6 +97,10 @@ class Lesson:
         rows = np.concatenate([chosen, np.ones(self.cases.size - len(chosen), bool)])
         occurrences = [one for one, kept in zip(self.occurrences, chosen, strict=True) if kept]
         return replace(self, occurrences=occurrences, cases=self.cases.take(rows), right=self.right[:, rows])
+
+
+def _is_tagged(occurrence: Occurrence) -> bool:
+    return all(occurrence.passage.tags[occurrence.sentence.start : occurrence.sentence.stop])
 
 
 def _hints(word: str, name: str, description: str, analyser: Analyser) -> set[str]:
