@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from rulewsd.api.data import Notify, Sources, labelled, warn
 from rulewsd.corpus import Record
+from rulewsd.corpus.sense_map import SenseMap, load_sense_map
 from rulewsd.errors import Diagnostic, did_you_mean, error
 from rulewsd.evaluation.coverage import THRESHOLDS, coverage
+from rulewsd.evaluation.mapped import tag_mapped
 from rulewsd.evaluation.mismatches import mismatches
 from rulewsd.evaluation.result import Evaluation
 from rulewsd.evaluation.scores import Scores, score
@@ -31,6 +33,7 @@ def eval(
     folds: int | None = None,
     word: str | None = None,
     min_precision: float | None = None,
+    sense_map: PathLike | None = None,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     jobs: int | None = None,
@@ -52,13 +55,15 @@ def eval(
         )
     if not learns and (rules is not None or Path(DEFAULT_RULES).exists()):
         tagger = Tagger(DEFAULT_RULES if rules is None else rules, min_precision=min_precision)
-        records = _of_word(labelled(data, tagger.engine.analyser.language, key, columns, notify), word)
-        scores = score(tagger.tag_records(records), tagger.engine.files)
+        records = labelled(data, tagger.engine.analyser.language, key, columns, notify)
+        records, mapping = _chosen(records, word, sense_map, notify)
+        tagged = tag_mapped(tagger, records, mapping, notify) if mapping else tagger.tag_records(records)
+        scores = score(tagged, tagger.engine.files)
         notify(mismatches(scores, tagger.engine.files[0].path))
         return _evaluation(scores, None, min_precision)
     if not learns:
         notify([Diagnostic(f"there is no {DEFAULT_RULES}, so learning is cross-validated", severity="note")])
-    cut = _folds(data, folds, word, key, columns, notify, learning)
+    cut = _folds(data, folds, word, sense_map, key, columns, notify, learning)
     learner = partial(_learned, jobs=jobs, **learning)
     decisions, _ = cut.run(learner, min_precision, lambda: progress(1, cut.count))
     return _evaluation(score(decisions), cut.count, min_precision)
@@ -70,6 +75,7 @@ def curve(
     *,
     folds: int | None = None,
     word: str | None = None,
+    sense_map: PathLike | None = None,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     jobs: int | None = None,
@@ -83,7 +89,7 @@ def curve(
 
     if kind not in ("size", "labels"):
         raise error(f"there is no curve `{kind}`", did_you_mean(kind, ("size", "labels")))
-    cut = _folds(data, folds, word, key, columns, notify, learning)
+    cut = _folds(data, folds, word, sense_map, key, columns, notify, learning)
     learner = partial(_learned, jobs=jobs, **learning)
     if kind == "size":
         most_cues = learning.get("max_cues", MAX_CUES) if learning.get("cues", True) else 0
@@ -97,6 +103,7 @@ def _folds(
     data: Sources,
     count: int | None,
     word: str | None,
+    sense_map: PathLike | None,
     key: PathLike | None,
     columns: Mapping[str, str] | None,
     notify: Notify,
@@ -105,7 +112,8 @@ def _folds(
     from rulewsd.evaluation.crossvalidation import DEFAULT_FOLDS, Folds
 
     language = load_analyser(learning.get("language") or "en", learning.get("spacy")).language
-    records = _of_word(labelled(data, language, key, columns, notify), word)
+    records, mapping = _chosen(labelled(data, language, key, columns, notify), word, sense_map, notify)
+    records = mapping.grouped(records) if mapping else records
     return Folds(records, DEFAULT_FOLDS if count is None else count, learning.get("seed", 0))
 
 
@@ -119,6 +127,18 @@ def _learned(records: Sequence[Record], **learning: Any) -> RuleFile:
 def _evaluation(scores: Scores, folds: int | None, min_precision: float | None) -> Evaluation:
     thresholds = {*THRESHOLDS, *([] if min_precision is None else [min_precision])}
     return Evaluation(scores, tuple(coverage(scores.outcomes, thresholds)), folds, min_precision)
+
+
+def _chosen(
+    records: list[Record], word: str | None, sense_map: PathLike | None, notify: Notify
+) -> tuple[list[Record], SenseMap | None]:
+    """The records to score, in the senses of the map if there is one."""
+    if sense_map is None:
+        return _of_word(records, word), None
+    mapping = load_sense_map(sense_map)
+    converted = mapping.convert(records)
+    notify(converted.notes)
+    return _of_word(converted.records, word), mapping
 
 
 def _of_word(records: list[Record], word: str | None) -> list[Record]:

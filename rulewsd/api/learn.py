@@ -6,9 +6,13 @@ from itertools import islice
 
 from rulewsd.corpus import Corpus, Data, Record, read
 from rulewsd.corpus.sense_map import load_sense_map
+from rulewsd.editing.relearning.assembly import assemble, merged, staying_trees
+from rulewsd.editing.relearning.earlier import Output
+from rulewsd.editing.relearning.plan import around_edits
+from rulewsd.editing.relearning.tidings import tidings
 from rulewsd.errors import Diagnostic, error
 from rulewsd.evaluation.learned import summarise
-from rulewsd.files import PathLike, write_atomically
+from rulewsd.files import PathLike
 from rulewsd.interpreter.layer import LACKING
 from rulewsd.learning import wordnet as borrowed
 from rulewsd.learning.groups import mapped_assignments
@@ -17,7 +21,7 @@ from rulewsd.learning.paper import check_style, learn_paper
 from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
-from rulewsd.rules import FirstSenses, Header, RuleFile, Target, WordList, matches_in, parse, stamp, write
+from rulewsd.rules import Header, RuleFile, Target, WordList, matches_in, parse, write
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import Analyser, guess_language, load_analyser
@@ -45,6 +49,7 @@ def learn(
     data: Data | Corpus | Iterable[Data],
     output: PathLike | None = "senses.rules",
     *,
+    afresh: bool = False,
     language: str | None = None,
     spacy: str | None = None,
     for_raw_text: bool = False,
@@ -66,11 +71,15 @@ def learn(
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Learning:
-    """Learn a block for each word of the data, and write the file unless `output` is None."""
+    """Learn a block for each word of the data, and write the file unless `output` is None.
+
+    A person's edits to that file are kept, unless `afresh`, which saves it beside the new one instead.
+    """
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
     check_style(style, options, unlabelled=unlabelled, vectors=vectors, similar=similar or dictionary)
-    analyser = load_analyser(language or "en", spacy)
-    header = Header(analyser.language, model=analyser.model)
+    place = Output.at(output, afresh)
+    header = place.header(language, spacy)
+    earlier, analyser = place.earlier or RuleFile(header), load_analyser(header.language, header.model)
     tutor = Tutor.of(header, options, unlabelled, teacher, encoder, vectors)
     thesaurus = thesaurus_for(header.language, dictionary) if similar or dictionary else None
     corpus = read(data, key=key, columns=columns, language=header.language)
@@ -78,7 +87,7 @@ def learn(
         corpus = replace(corpus, records=[replace(record, annotation=None) for record in corpus.records])
     notes = [
         *corpus.notes,
-        *_doubts_of_language(corpus.records, header.language, stated=bool(language or spacy)),
+        *_doubts_of_language(corpus.records, header.language, stated=bool(language or header != Header())),
     ]
     if sense_map is None:
         assignments = assignments_of(corpus.records, header.language)
@@ -89,6 +98,7 @@ def learn(
     first_senses: dict[Target, str] = {}
     if wordnet:
         assignments, lists, first_senses = borrowed.borrow(assignments, header.language)
+    assignments = around_edits(assignments, earlier, lists, notes.extend)
     assignments = tutor.with_unlabelled(assignments, notes.extend)
     if style == "paper":
         words = learn_paper(assignments, header, seed, progress)
@@ -99,16 +109,14 @@ def learn(
         words, matches = match_unseen(words, assignments, header, thesaurus)
         lists = {**lists, **matches}
 
-    blocks = {one.block.target: one.block for one in words}
-    named = (
-        {m.list_name for b in blocks.values() for c in b.conditions() for m in matches_in(c)} if lists else ()
-    )
-    lists = {name: listed for name, listed in lists.items() if name in named}
-    text = write(stamp(RuleFile(header, lists, blocks, FirstSenses.of(first_senses))))
-    learning = Learning(parse(text, str(output or "")), words, notes)
+    words = merged(words, assignments)
+    text = write(assemble(earlier, words, assignments, lists, first_senses))
+    rules = parse(text, str(output or ""))
+    notes += [*tidings(assignments, rules), *place.save(text)]
+    learning = Learning(rules, words, notes)
     if output is not None:
-        write_atomically(output, text)
-        save_trees(learning.trees, output)
+        trees = staying_trees(earlier, words) | learning.trees
+        save_trees({target: trees[target] for target in rules.blocks if target in trees}, output)
     return learning
 
 

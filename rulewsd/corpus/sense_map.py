@@ -84,7 +84,8 @@ class SenseMap:
     ) -> Iterator[str]:
         """A slip in a sense's name would otherwise pass unseen."""
         if unnamed:
-            yield f"kept {counted(len(unnamed), 'sense')} that the map does not name, such as {_named(unnamed[0])}"
+            kept = counted(len(unnamed), "sense")
+            yield f"kept {kept} that the map does not name, such as {_named(unnamed[0])}"
         used = {row for label in labels for row in self.rows_for(*label)}
         if idle := [row for rows in self._rows.values() for row in rows if row.line and row not in used]:
             first = f"{quoted(idle[0].source)} on line {idle[0].line}"
@@ -110,10 +111,8 @@ def _named(label: tuple[str, str]) -> str:
     return f"{quoted(label[1])} of {quoted(label[0])}"
 
 
-def load_sense_map(source: PathLike | SenseMap) -> SenseMap:
+def load_sense_map(source: PathLike) -> SenseMap:
     """A file, `wordnet:classes` or `wordnet:groups`."""
-    if isinstance(source, SenseMap):
-        return source
     name = os.fspath(source)
     if not name.lower().startswith("wordnet:"):
         return SenseMap(read_rows(read_text(source), source_name(source)), source_name(source))

@@ -6,6 +6,7 @@ from rulewsd.errors import error
 
 MAX_RULES = 25  # for a word, its OTHERWISE included
 MAX_CUES = 150  # for a sense
+STYLES = ("word", "paper")  # the first is the default
 
 
 @dataclass(frozen=True, kw_only=True)

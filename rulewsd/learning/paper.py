@@ -5,21 +5,27 @@ from dataclasses import dataclass, replace
 from itertools import compress, islice
 
 from rulewsd.corpus import Record
+from rulewsd.errors import did_you_mean, error
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.learning.figures import Labelled, figure_of, measure
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES, Options
 from rulewsd.learning.paper_rules import Compiler
-from rulewsd.learning.paper_tree import Fixed, Instance, PaperTree, fixed_values, values_of
+from rulewsd.learning.paper_tree import LEMMA, RANK, Fixed, Instance, PaperTree, fixed_values, values_of
 from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, FOLDS, Learned
 from rulewsd.rules.model import Block, Header, Provenance, Sense
 from rulewsd.text import load_analyser
 
+# A path that does not ask for the lemma is copied into every block, so the file grows with words x examples.
+# With more ambiguous words than this, the tree is made to ask for the lemma straight after the rank.
+MOST_SHARING = 200
+
 
 @dataclass(frozen=True)
 class Word:
-    """A word's records as the tree sees them. The block declares the candidates, in the order of their rank."""
+    """A word's records as the tree sees them. The block declares the candidates, by rank."""
 
     block: Block
     fixed: Fixed
@@ -51,6 +57,16 @@ class Word:
         return Learned(replace(self.block, rules=rules, otherwise=otherwise), tree)
 
 
+def check_style(style: str, options: Options, **others: object) -> None:
+    """Refuse the options that the paper's style would have to ignore. `others` are true if given."""
+    if style not in STYLES:
+        raise error(f"there is no style `{style}`", did_you_mean(style, STYLES))
+    others |= {"max-rules": options.max_rules != MAX_RULES, "max-cues": options.max_cues not in (0, MAX_CUES)}
+    if style == "paper" and (given := next((name for name, value in others.items() if value), None)):
+        message = f"the paper's style keeps the whole tree and adds nothing, so --{given} does not apply"
+        raise error(message, "leave out one of the two")
+
+
 def words_of(assignments: Sequence[Assignment], header: Header) -> list[Word]:
     """Senses rank as a given block declares them, as in a dictionary. Others follow, the commonest first."""
     analyser = load_analyser(header.language, header.model)
@@ -77,17 +93,29 @@ def learn_paper(
     words = words_of(assignments, header)
     held = _held_out(words, seed)
     fitted = [word.take([not out for out in own]) for word, own in zip(words, held, strict=True)]
-    compiler = Compiler(PaperTree.of([one for word in fitted for one in word.instances()]))
+    first = (RANK, LEMMA) if sum(len(word.senses) > 1 for word in words) > MOST_SHARING else (RANK,)
+    compiler = Compiler(PaperTree.of([one for word in fitted for one in word.instances()], first))
     learned = []
-    for word, own, seen in zip(words, held, fitted, strict=True):
+    for assignment, word, own, seen in zip(assignments, words, held, fitted, strict=True):
         one, held_out = word.compiled(compiler), word.take(own).labelled()
-        block, score = measure(one.block, {}, held_out, seen.labelled())
+        block, score = measure(
+            _around_given(one.block, assignment), assignment.lists, held_out, seen.labelled()
+        )
         baseline = figure_of(word.senses[0] in senses for _, senses in held_out)
         provenance = Provenance(len(word.records), score, baseline)
         learned.append(replace(one, block=replace(block, learned=provenance)))
         if progress:
             progress(1, len(words))
     return learned
+
+
+def _around_given(block: Block, assignment: Assignment) -> Block:
+    """The tree is shared, so it takes no account of a person's work on one word. That is put in afterwards."""
+    given, is_barred = assignment.given, assignment.barred_rule
+    allowed = [rule for rule in block.rules if not (is_barred and is_barred(rule.sense, rule.condition))]
+    assert block.otherwise
+    otherwise = given.otherwise or replace(block.otherwise, cues=bool(given.cue_lists))
+    return replace(block, rules=assignment.rules_with(allowed), otherwise=otherwise)
 
 
 def _held_out(words: Sequence[Word], seed: int) -> list[list[bool]]:

@@ -147,7 +147,8 @@ class Compiler:
 def _decision_list(parts: Sequence[Part]) -> list[c45.Rule]:
     """Rules whose labels are ranks, the last without conditions."""
     found = [(sure, rank, path) for rank, part in enumerate(parts) for sure, path in part.paths()]
-    rules, default = [], 0
+    paths: list[tuple[Path, int]] = []
+    default = 0
     taken: dict[int, set[int]] = defaultdict(set)  # by column, the values that a rule has caught outright
     for _, rank, whole in sorted(found, key=lambda one: (-one[0], one[1])):
         left = [replace(t, columns=tuple(c for c in t.columns if c not in taken[t.group])) for t in whole]
@@ -156,9 +157,26 @@ def _decision_list(parts: Sequence[Part]) -> list[c45.Rule]:
             default = rank
             break
         if all(test.columns for test in path):
-            rules.append(c45.Rule(path, rank, ()))
+            paths.append((path, rank))
             if len(path) == 1 and not path[0].negated:
                 taken[path[0].group].update(path[0].columns)
-    while rules and rules[-1].label == default:
-        rules.pop()
+    rules = [c45.Rule(path, rank, ()) for path, rank in _needed(paths, default)]
     return [*unite_neighbours(rules, None), c45.Rule((), default, ())]
+
+
+def _needed(paths: Sequence[tuple[Path, int]], default: int) -> list[tuple[Path, int]]:
+    """A path for the default sense is needed only to keep cases from a later path for another."""
+    kept: list[tuple[Path, int]] = []
+    rivals: list[Path] = []
+    for path, rank in reversed(paths):
+        if rank != default:
+            rivals.append(path)
+        if rank != default or not all(_exclusive(path, rival) for rival in rivals):
+            kept.append((path, rank))
+    return kept[::-1]
+
+
+def _exclusive(one: Path, other: Path) -> bool:
+    """Whether they ask one column for different values."""
+    pairs = ((a, b) for a in one for b in other if a.group == b.group and not (a.negated or b.negated))
+    return any(set(a.columns).isdisjoint(b.columns) for a, b in pairs)

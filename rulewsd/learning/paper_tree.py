@@ -86,19 +86,21 @@ def truths(instances: Sequence[Instance]) -> Mask:
     return np.array([rank in one.right for one in instances for rank in range(one.candidates)])
 
 
-def grow(sample: c45.Sample, settings: c45.Settings = SETTINGS) -> c45.Tree:
-    """The unpruned tree, with the rank at its root.
+def grow(sample: c45.Sample, first: Sequence[int] = (RANK,)) -> c45.Tree:
+    """The unpruned tree, which asks about the `first` columns before C4.5 has its choice.
 
-    C4.5 mostly puts it there itself. But between equally common senses no single test gains anything, and it
-    would stop at once.
+    C4.5 mostly puts the rank at the root itself. But between equally common senses no single test gains
+    anything, and it would stop at once.
     """
-    test = c45.Nominal(RANK, sample.table.arities[RANK])
+    if not (first and sample.counts.all()):
+        return c45.grow(sample, SETTINGS)
+    test = c45.Nominal(first[0], sample.table.arities[first[0]])
     parts = divide(sample, test)
     roots: list[int] = []
     below: list[c45.Node] = []
     for part in parts.values():
         roots.append(shift := len(below) + 1)
-        nodes = c45.grow(part, settings).nodes
+        nodes = grow(part, first[1:]).nodes
         below += (replace(node, children=tuple(child + shift for child in node.children)) for node in nodes)
     return c45.Tree((c45.Node(tuple(sample.counts.tolist()), test, tuple(parts), tuple(roots)), *below))
 
@@ -120,9 +122,10 @@ class PaperTree:
     encoding: Encoding
 
     @classmethod
-    def of(cls, instances: Sequence[Instance]) -> "PaperTree":
+    def of(cls, instances: Sequence[Instance], first: Sequence[int] = (RANK,)) -> "PaperTree":
         encoding = Encoding.of(instances)
-        return cls(grow(c45.Sample.of(encoding.table(instances), truths(instances), classes=2)), encoding)
+        sample = c45.Sample.of(encoding.table(instances), truths(instances), classes=2)
+        return cls(grow(sample, first), encoding)
 
     def decide(self, instances: Sequence[Instance]) -> Indices:
         """The chosen rank for each."""
