@@ -29,10 +29,14 @@ Examples:
     metavar="FILE",
     help="The rule file.",
 )
+@click.option("--afresh", is_flag=True, help="Keep no edit of the earlier file, but save it as FILE.bak.")
 @learning_options
 @data_options
 def command(data: tuple[str, ...], output: str, **options: Any) -> None:
-    """Learn a rule file from labelled text: files, folders, - or nltk: corpora."""
+    """Learn a rule file from labelled text: files, folders, - or nltk: corpora.
+
+    If the rule file exists, your edits to it are kept, and the rest is learned around them.
+    """
     from rulewsd.api.learn import learn
 
     with progress("Learning") as advance:

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45.table import Floats, Mask
+from rulewsd.c45.table import Floats, Indices, Mask
 from rulewsd.interpreter.decider import Decider
 from rulewsd.learning import paths
 from rulewsd.learning.cues import Around, Cues, Evidence, Recipe
 from rulewsd.learning.lesson import Assignment, Lesson
+from rulewsd.learning.tuning import tune
 from rulewsd.rules.model import Block, Cue, CueList, Otherwise, Rule
 
 
@@ -40,8 +41,12 @@ class Drafter:
 
     @cached_property
     def sample(self) -> c45.Sample:
+        """The tree is grown on every case, so that a person's rule does not change all the others."""
+        return self._sample(self.lesson.real)
+
+    def _sample(self, weights: Mask) -> c45.Sample:
         """A case with several right senses counts for the commonest."""
-        lesson, weights = self.lesson, self.open_cases if self.open_cases.any() else self.lesson.real
+        lesson = self.lesson
         return c45.Sample.of(lesson.cases.table, lesson.right.argmax(0), weights, len(lesson.senses))
 
     @cached_property
@@ -54,7 +59,8 @@ class Drafter:
 
     def rules_alone(self, max_rules: int) -> Block:
         allowed = [path for path in c45.exact_rules(self.tree) if not path.conditions or self._allows(path)]
-        *chosen, default = c45.simplify(allowed, self.sample, max_rules=self._room(max_rules) + 1)
+        left = self._sample(self.open_cases) if self.open_cases.any() else self.sample
+        *chosen, default = c45.simplify(allowed, left, max_rules=self._room(max_rules) + 1)
         # Simplifying can arrive at a barred rule anew.
         chosen = list(filter(self._allows, chosen))
         return self._block(chosen, (), default.label)
@@ -63,6 +69,11 @@ class Drafter:
         judge = paths.Judge(self.lesson.cases, self.lesson.right, self.open_cases)
         candidates = c45.candidate_rules(self.grown, self.sample, c45.TEXT)
         return judge.trusted(candidates, self._room(max_rules), self._allows)
+
+    def recipe(self, folds: Indices, size: int) -> Recipe:
+        """`folds` has the fold of each labelled occurrence."""
+        rest = np.full(self.lesson.cases.size - len(folds), -1)
+        return tune(self.lesson.cases, self.lesson.wanted, np.concatenate([folds, rest]), size)
 
     def with_cues(self, chosen: Sequence[c45.Rule], recipe: Recipe) -> Block:
         """These rules, and cues for what they leave."""
@@ -114,7 +125,11 @@ class Drafter:
             cues.senses.tolist(), cues.points.tolist(), cues.columns.tolist(), strict=True
         ):
             lines[sense, -points, cases.groups[column]].append(column)
-        listed = [[Cue(int(points), None)] if points else [] for points in cues.head_start]
+        is_barred = self.assignment.barred_cue
+        listed = [
+            [Cue(int(points), None)] if points and not (is_barred and is_barred(name, None)) else []
+            for name, points in zip(self.lesson.senses, cues.head_start, strict=True)
+        ]
         for (sense, points, _), columns in sorted(lines.items()):
             listed[sense].append(Cue(-points, cases.match(columns)))
         return [
@@ -128,5 +143,5 @@ class Drafter:
             own = merged.get(listed.sense, CueList(listed.sense))
             merged[listed.sense] = replace(own, cues=own.cues + listed.cues)
         otherwise = given.otherwise or Otherwise(self.lesson.senses[default], bool(merged))
-        rules = (*given.rules, *map(self._rule, chosen))
+        rules = self.assignment.rules_with(list(map(self._rule, chosen)))
         return replace(given, rules=rules, otherwise=otherwise, cue_lists=tuple(merged.values()))

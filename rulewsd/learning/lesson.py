@@ -11,7 +11,7 @@ from rulewsd.c45.table import Floats, Mask
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
 from rulewsd.learning.encoding import WINDOWS, Cases, encode, features_for
-from rulewsd.rules.model import Block, Condition, Target, WordList
+from rulewsd.rules.model import Block, Condition, Rule, Target, WordList
 from rulewsd.text import Analyser, fold, split
 
 SHORTEST_HINT = 4  # letters; shorter words of a description are mostly function words
@@ -30,7 +30,8 @@ class Assignment:
     lists_of: Mapping[str, Sequence[str]] | None = None  # for each word, the lists that the learner may name
     # Whether a person has deleted a rule, or a cue on one value, with this sense and condition.
     barred_rule: Callable[[str, Condition], bool] | None = None
-    barred_cue: Callable[[str, Condition], bool] | None = None
+    barred_cue: Callable[[str, Condition | None], bool] | None = None
+    arrange: Callable[[Sequence[Rule]], Sequence[Rule]] | None = None  # puts learned rules among the given
     unlabelled: Sequence[Record] = ()  # for a teacher
 
     @property
@@ -40,6 +41,10 @@ class Assignment:
     @property
     def target(self) -> Target:
         return self.given.target
+
+    def rules_with(self, learned: Sequence[Rule]) -> tuple[Rule, ...]:
+        """All the block's rules, in order."""
+        return tuple(self.arrange(learned)) if self.arrange else (*self.given.rules, *learned)
 
     def senses(self) -> list[str]:
         """The senses of the records, the commonest first; of equally common ones, the first declared."""

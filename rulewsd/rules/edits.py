@@ -1,91 +1,46 @@
-"""What a person did to a learned block, told from the file alone.
-
-A stamp is a check on itself, and then fields such as `r=AAAAABBBBB`: a letter, and hashes of meanings.
-r: every rule, in order; o: what was the person's; m: rules that they had moved; l: learned cue values, forms
-and senses; p: cue values with their points, the OTHERWISE, descriptions and lists; d: what they had deleted.
-"""
+"""What a person did to a learned block, told from the file alone. `stamps` has the hashes that tell it."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from rulewsd.rules.ledger import digest, key_of
 from rulewsd.rules.model import (
     Block,
     Condition,
+    Cue,
     Match,
-    Not,
     Otherwise,
     Rule,
     RuleFile,
-    Sense,
     Target,
     WordList,
     matches_in,
 )
 from rulewsd.rules.shelf import Unread, stored, updated
+from rulewsd.rules.stamps import CueValue as CueValue
+from rulewsd.rules.stamps import Fields, Hasher, Item, hash_of, list_state, read_stamp, write_stamp
 from rulewsd.rules.writer import write_parts
 
-HASH = 5  # characters, or 30 bits
-SEAL = 12
+SEAL = 12  # characters
 
 Lists = Mapping[str, WordList]
 
 
-class CueValue(NamedTuple):
-    """One cue: a single value of a plain condition, or else a whole condition, or None for ALWAYS."""
-
-    sense: str
-    condition: Condition | None
-    points: int = 0
-
-
-Item = Rule | CueValue | Sense | Otherwise | str  # a string is a form
+def values_in(sense: str, cue: Cue) -> list[CueValue]:
+    if isinstance(match := cue.condition, Match) and not match.list_name:
+        return [
+            CueValue(sense, Match(match.feature, frozenset({v})), cue.points) for v in sorted(match.values)
+        ]
+    return [CueValue(sense, cue.condition, cue.points)]
 
 
 def cue_values(block: Block) -> Iterator[CueValue]:
     for listed in block.cue_lists:
         for cue in listed.cues:
-            if isinstance(match := cue.condition, Match) and not match.list_name:
-                for value in sorted(match.values):
-                    yield CueValue(listed.sense, Match(match.feature, frozenset({value})), cue.points)
-            else:
-                yield CueValue(listed.sense, cue.condition, cue.points)
-
-
-def _hash(*parts: str) -> str:
-    return digest("\0".join(parts), HASH)
-
-
-def _meaning(condition: Condition | None) -> str:
-    if condition is None:
-        return "ALWAYS"
-    if isinstance(condition, Match):
-        return "\1".join([condition.feature.name, condition.list_name or "", *sorted(condition.values)])
-    parts = (condition.part,) if isinstance(condition, Not) else condition.parts
-    return f"{type(condition).__name__}({chr(2).join(sorted(map(_meaning, parts)))})"
-
-
-def _identity(item: Item) -> str:
-    """What stays the same when points, a description or the default are changed."""
-    if isinstance(item, Rule | CueValue):
-        return _hash("IF" if isinstance(item, Rule) else "CUE", item.sense, _meaning(item.condition))
-    if isinstance(item, Otherwise):
-        return _hash("OTHERWISE")
-    return _hash("SENSE", item.name) if isinstance(item, Sense) else _hash("FORM", item)
-
-
-def _state(item: Item) -> str:
-    if isinstance(item, Otherwise):
-        return _hash(_identity(item), item.sense, "CUES" * item.cues)
-    if isinstance(item, CueValue | Sense):
-        return _hash(_identity(item), item.description if isinstance(item, Sense) else str(item.points))
-    return _identity(item)
-
-
-def _list_state(word_list: WordList) -> str:
-    return _hash("LIST", word_list.name, *sorted(word_list.values))
+            yield from values_in(listed.sense, cue)
 
 
 def _items(block: Block) -> list[Item]:
@@ -93,17 +48,25 @@ def _items(block: Block) -> list[Item]:
     return [*block.rules, *cue_values(block), *last, *block.senses, *sorted(block.forms.forms)]
 
 
+def _by_sense(block: Block) -> dict[str, list[Rule | CueValue]]:
+    found: dict[str, list[Rule | CueValue]] = {name: [] for name in block.sense_names()}
+    items: list[Rule | CueValue] = [*block.rules, *cue_values(block)]
+    for item in items:
+        found[item.sense].append(item)
+    return found
+
+
 def _list_states(conditions: Collection[Condition], lists: Lists) -> set[str]:
     names = {match.list_name for condition in conditions for match in matches_in(condition)}
-    return {_list_state(lists[name]) for name in names if name and name in lists}
+    return {list_state(lists[name]) for name in names if name and name in lists}
 
 
-def _fields(block: Block) -> dict[str, list[str]]:
-    """Nothing, where the stamp is lost or damaged."""
-    check, _, body = block.stamp.partition(" ")
-    if check != _hash(key_of(block.target), body):
-        return {}
-    return {f[0]: [f[at : at + HASH] for at in range(2, len(f), HASH)] for f in body.split()}
+def _all(fields: Fields, letters: str) -> list[str]:
+    return [one for letter in letters for hashes in fields.get(letter, ()) for one in hashes]
+
+
+def _headed(fields: Fields, letter: str) -> dict[str, list[str]]:
+    return {hashes[0]: hashes[1:] for hashes in fields.get(letter, ()) if hashes}
 
 
 @dataclass(frozen=True)
@@ -115,47 +78,93 @@ class Edits:
     deleted: frozenset[str] = frozenset()  # hashes: ask `is_deleted`
     stale: tuple[Rule | Otherwise, ...] = ()  # the figure was measured on something else
     shifted: tuple[Rule | Otherwise, ...] = ()  # unchanged, but other rules now stand above
+    hasher: Hasher = field(default_factory=Hasher)
+    deleted_words: Mapping[str, list[str]] = field(default_factory=dict)  # hashes, by deleted learned rule
 
     @property
     def any(self) -> bool:
         return bool(self.own or self.moved or self.deleted)
 
     def is_deleted(self, item: Item) -> bool:
-        return _identity(item) in self.deleted
+        """A sense that was deleted stands for its rules and cues, which return if it does."""
+        return self.hasher.identity(item) in self.deleted
+
+    def echoes_deleted_rule(self, sense: str, condition: Condition) -> bool:
+        """Whether it asks for any word that a deleted rule of this sense asked for."""
+        return bool(self._words) and not self._words.isdisjoint(self.hasher.words(sense, condition))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word for words in self.deleted_words.values() for word in words}
 
 
 def edits(block: Block, lists: Lists | None = None) -> Edits:
     """Given the file's lists, a figure is also stale when a list that it rests on has changed."""
-    fields, items = _fields(block), _items(block)
-    order, theirs = fields.get("r", []), set(fields.get("o", ()))
-    known = {*order, *fields.get("l", ()), *fields.get("p", ())}
-    learned = {*order, *fields.get("l", ())} - theirs
-    moved = _out_of_order(order, list(map(_identity, block.rules))) | set(fields.get("m", ()))
-    own = tuple(item for item in items if (state := _state(item)) in theirs or state not in known)
-    deleted = (learned | set(fields.get("d", ()))) - set(map(_identity, items))
+    fields, items = read_stamp(block), _items(block)
+    hasher = _follow_renaming(block, fields)
+    order, theirs, known = _all(fields, "r"), set(_all(fields, "o")), set(_all(fields, "rp"))
+    known |= set(_all(fields, "l"))
+    own = tuple(item for item in items if (state := hasher.state(item)) in theirs or state not in known)
+    now = list(map(hasher.identity, block.rules))
+    moved = _out_of_order(order, now) | set(_all(fields, "m"))
+    present = {*map(hasher.identity, items), *map(hasher.key, block.sense_names())}
+    with_sense = {one for key, its in _headed(fields, "s").items() if key not in present for one in its}
+    deleted = set(_all(fields, "lsd")) - present - with_sense
     stale, shifted = [], []
     deciding: list[Rule | Otherwise] = [*block.rules, *([block.otherwise] if block.otherwise else [])]
     for at, statement in enumerate(deciding):
         if not statement.figure or not (fields or block.learned):
             continue
-        rests_on, conditions = (
-            {_state(statement)},
-            [statement.condition] if isinstance(statement, Rule) else [],
-        )
-        if isinstance(statement, Otherwise) and statement.cues:
-            rests_on.add(_cues_state(block))
-            conditions = [cue.condition for cue in cue_values(block) if cue.condition]
-        above = order[: order.index(_state(statement))] if _state(statement) in order else order
-        if not known.issuperset(rests_on | _list_states(conditions, lists or {})):
+        state = hasher.state(statement)
+        if not known.issuperset({state} | _grounds(statement, block, lists or {}, hasher)):
             stale.append(statement)
-        elif set(above) != set(map(_identity, block.rules[:at])):
+        elif set(order[: order.index(state)] if state in order else order) != set(now[:at]):
             shifted.append(statement)
-    moved_rules = tuple(rule for rule in block.rules if _identity(rule) in moved)
-    return Edits(own, moved_rules, frozenset(deleted), tuple(stale), tuple(shifted))
+    return Edits(
+        own,
+        tuple(rule for rule, identity in zip(block.rules, now, strict=True) if identity in moved),
+        frozenset(deleted),
+        tuple(stale),
+        tuple(shifted),
+        hasher,
+        {rule: words for rule, words in _headed(fields, "w").items() if rule in deleted},
+    )
 
 
-def _cues_state(block: Block) -> str:
-    return _hash(*sorted(map(_state, cue_values(block))))
+def _grounds(statement: Rule | Otherwise, block: Block, lists: Lists, hasher: Hasher) -> set[str]:
+    """What a statement's figure rests on, beside the statement itself."""
+    if isinstance(statement, Rule):
+        return _list_states([statement.condition], lists)
+    if not statement.cues:
+        return set()
+    conditions = [cue.condition for cue in cue_values(block) if cue.condition]
+    return {_cues_state(block, hasher), *_list_states(conditions, lists)}
+
+
+def _cues_state(block: Block, hasher: Hasher) -> str:
+    return hash_of(*sorted(map(hasher.state, cue_values(block))))
+
+
+def _follow_renaming(block: Block, fields: Fields) -> Hasher:
+    """A new sense is one that has gone, renamed, if most of its rules and cues were that one's."""
+    word, renamed = block.target.word, {name: "".join(key) for name, key in _headed(fields, "n").items()}
+    stamped, keys = (
+        _headed(fields, "s"),
+        {name: Hasher(word, renamed).key(name) for name in block.sense_names()},
+    )
+    gone = [key for key in stamped if key not in keys.values()]
+    new = [name for name, key in keys.items() if key not in stamped]
+    by_sense = _by_sense(block) if gone and new else {}
+    for name in new:
+        for key in gone:
+            trial, now, before = Hasher(word, {hash_of("SENSE", name): key}), by_sense[name], stamped[key]
+            shared = len(set(before).intersection(map(trial.identity, now)))
+            # Of senses with no rule or cue, only a single pair can be told to be the same.
+            if 2 * shared > min(len(now), len(before)) or (not before and len(gone) == 1 and new[-1] == name):
+                renamed |= trial.renamed
+                gone.remove(key)
+                break
+    return Hasher(word, renamed)
 
 
 def _out_of_order(before: list[str], now: list[str]) -> set[str]:
@@ -171,29 +180,42 @@ def _out_of_order(before: list[str], now: list[str]) -> set[str]:
 def stamp_block(block: Block, lists: Lists, earlier: Edits | None = None) -> Block:
     """Record a block whose figures are fresh. All in it counts as learned, but for the `earlier` edits."""
     earlier = earlier or Edits()
-    theirs = set(map(_state, earlier.own))
-    others = _items(block)[len(block.rules) :]
-    learned = {_identity(item) for item in others if _state(item) not in theirs}
-    states = {*map(_state, others), _cues_state(block), *_list_states(list(block.conditions()), lists)}
-    fields = {
-        "r": list(map(_identity, block.rules)),
-        "o": sorted(theirs),
-        "m": sorted(map(_identity, earlier.moved)),
-        "l": sorted(learned),
-        "p": sorted(states - learned),
-        "d": sorted(earlier.deleted),
+    hasher = Hasher(block.target.word, earlier.hasher.renamed)
+    theirs, items = set(map(hasher.state, earlier.own)), _items(block)
+    states = {hasher.state(item) for item in items if not isinstance(item, Rule | str)}
+    states |= {_cues_state(block, hasher), *_list_states(list(block.conditions()), lists)}
+    senses: dict[str, set[str]] = defaultdict(set)
+    for name, its in _by_sense(block).items():
+        senses[hasher.key(name)].update(map(hasher.identity, its))
+    words = {
+        identity: sorted(hasher.words(rule.sense, rule.condition))
+        for rule in block.rules
+        if (identity := hasher.identity(rule)) not in theirs
     }
-    body = " ".join(f"{letter}={''.join(hashes)}" for letter, hashes in fields.items() if hashes)
-    return replace(block, stamp=f"{_hash(key_of(block.target), body)} {body}")
+    fields = [
+        ("r", list(map(hasher.identity, block.rules))),
+        ("l", sorted(hasher.identity(item) for item in items if isinstance(item, Otherwise | str))),
+        ("p", sorted(states)),
+        ("o", sorted(theirs)),
+        ("m", sorted(map(hasher.identity, earlier.moved))),
+        ("d", sorted(earlier.deleted)),
+        *(("s", [key, *sorted(its)]) for key, its in senses.items()),
+        *(("w", [rule, *its]) for rule, its in sorted({**earlier.deleted_words, **words}.items())),
+        *(("n", [name, key]) for name, key in sorted(hasher.renamed.items())),
+    ]
+    return replace(block, stamp=write_stamp(block.target, fields))
 
 
 def stamp_list(word_list: WordList) -> WordList:
-    return replace(word_list, stamp=_list_state(word_list))
+    """The stamp covers any comment that the learner gave it."""
+    comments = [*word_list.above, word_list.beside, *(aside.comment for aside in word_list.inside)]
+    said = f" {hash_of(*comments)}" if any(comments) else ""
+    return replace(word_list, stamp=list_state(word_list) + said)
 
 
 def is_learned_list(word_list: WordList) -> bool:
     """Whether it was learned, and still has just the learned values."""
-    return word_list.stamp == _list_state(word_list)
+    return word_list.stamp.startswith(list_state(word_list))
 
 
 def stamp(rule_file: RuleFile) -> RuleFile:
@@ -203,21 +225,20 @@ def stamp(rule_file: RuleFile) -> RuleFile:
     }
     fresh = ((t, b) for t, b in stored(rule_file.blocks) if not isinstance(b, Unread) and not b.stamp)
     blocks = {target: stamp_block(block, rule_file.lists) for target, block in fresh}
-    stamped = replace(
-        rule_file, lists=updated(rule_file.lists, lists), blocks=updated(rule_file.blocks, blocks)
+    return sealed(
+        replace(rule_file, lists=updated(rule_file.lists, lists), blocks=updated(rule_file.blocks, blocks))
     )
-    return replace(stamped, seal=_seal(stamped))
+
+
+def sealed(rule_file: RuleFile) -> RuleFile:
+    return replace(rule_file, seal=digest(write_parts(rule_file)[0], SEAL))
 
 
 def touched(rule_file: RuleFile) -> bool:
-    """Whether anything but its layout differs from what `stamp` saw, comments included."""
-    return rule_file.seal != _seal(rule_file)
+    """Whether anything but its layout has changed since it was learned, comments included."""
+    return rule_file.seal != sealed(rule_file).seal
 
 
 def was_deleted(rule_file: RuleFile, name: Target | str) -> bool:
     """Whether a person deleted this learned block, or the learned list of this name."""
     return key_of(name) in rule_file.deleted
-
-
-def _seal(rule_file: RuleFile) -> str:
-    return digest(write_parts(rule_file)[0], SEAL)

@@ -1,0 +1,61 @@
+"""After learning: the new blocks in the earlier file, or in an empty one."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from rulewsd.editing.relearning.lists import merge_lists
+from rulewsd.editing.relearning.merging import merge
+from rulewsd.editing.relearning.order import interleaved
+from rulewsd.editing.relearning.revision import Revision
+from rulewsd.errors import RulewsdError
+from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.trees import WordTree, load_trees
+from rulewsd.learning.word import Learned
+from rulewsd.rules import FirstSenses, RuleFile, Target, stamp_block
+from rulewsd.rules.edits import Lists, sealed
+from rulewsd.rules.shelf import Shelf, stored
+from rulewsd.rules.table import write_row
+
+
+def merged(words: Sequence[Learned], assignments: Sequence[Assignment]) -> list[Learned]:
+    """Each word's block with the comments and the order of its earlier one."""
+    pairs = zip(words, assignments, strict=True)
+    return [replace(w, block=merge(a, w.block)) if isinstance(a, Revision) else w for w, a in pairs]
+
+
+def assemble(
+    earlier: RuleFile,
+    words: Sequence[Learned],
+    assignments: Sequence[Assignment],
+    lists: Lists,
+    first_senses: Mapping[Target, str],
+) -> RuleFile:
+    """The whole file, stamped. Blocks that were not learned now keep their stamps, and stay unparsed."""
+    blocks = {one.block.target: one.block for one in words}
+    order = interleaved(earlier.blocks, blocks)
+    lists = merge_lists(earlier.lists, lists, (blocks.get(t) or earlier.blocks[t] for t in order))
+    for one in assignments:
+        kept = one.edits if isinstance(one, Revision) else None
+        blocks[one.target] = stamp_block(blocks[one.target], lists, kept)
+    items = dict(stored(earlier.blocks)) | blocks
+    shelf = Shelf({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
+    table = _table(FirstSenses.of(earlier.first_senses), first_senses)
+    return sealed(replace(earlier, lists=lists, blocks=shelf, first_senses=table))
+
+
+def _table(earlier: FirstSenses, borrowed: Mapping[Target, str]) -> FirstSenses:
+    """A table with most of the borrowed rows was borrowed before, so what it lacks was deleted."""
+    if 2 * len(earlier) >= len(borrowed):
+        return earlier
+    theirs = set(earlier)
+    rows = [write_row(target, sense) for target, sense in borrowed.items() if target not in theirs]
+    return FirstSenses("\n".join(sorted([*earlier.rows, *rows])), earlier.remarks)
+
+
+def staying_trees(earlier: RuleFile, words: Sequence[Learned]) -> dict[Target, WordTree]:
+    """The trees of the blocks that were not learned now."""
+    if staying := earlier.blocks.keys() - {one.block.target for one in words}:
+        with suppress(RulewsdError):  # damaged trees are only pictures, and are no reason to stop
+            return {target: tree for target, tree in load_trees(earlier.path).items() if target in staying}
+    return {}

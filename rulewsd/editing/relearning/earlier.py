@@ -1,0 +1,85 @@
+"""The file that `learn` is about to replace."""
+
+import re
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from rulewsd.errors import Diagnostic, RulewsdError, error
+from rulewsd.files import PathLike, read_text, write_atomically
+from rulewsd.rules import Header, RuleFile, parse
+from rulewsd.text import load_analyser
+from rulewsd.text.languages import language_code
+
+_OPENING = re.compile(r'^\s*(?:FORMAT \d|WORD +["“])', re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where the rules go, and what stood there when learning began."""
+
+    path: PathLike | None
+    content: bytes | None = None
+    earlier: RuleFile | None = None  # what is to be kept
+    afresh: bool = False
+
+    @classmethod
+    def at(cls, path: PathLike | None, afresh: bool) -> "Output":
+        """Anything there must be a rule file with no mistake, or else empty."""
+        content = _content(path)
+        if path is None or not content or content.isspace():
+            return cls(path, content)
+        earlier = _read(path)
+        return cls(path, content, None if afresh else earlier, afresh)
+
+    def header(self, language: str | None, spacy: str | None) -> Header:
+        """The earlier file's settings hold, since its rules depend on them."""
+        if self.earlier is None:
+            analyser = load_analyser(language or "en", spacy)
+            return Header(analyser.language, model=analyser.model)
+        header = self.earlier.header
+        remedy = "leave the option out, change the file's header, or start anew with --afresh"
+        if spacy and spacy != header.model:
+            used = f"the spaCy model `{header.model}`" if header.model else "the built-in analyser"
+            raise error(f"these rules are for {used}, not `--spacy {spacy}`", remedy, file=self.path)
+        if language and language_code(language) != language_code(header.language):
+            message = f"these rules are for the language `{header.language}`, not `--language {language}`"
+            raise error(message, remedy, file=self.path)
+        return header
+
+    def save(self, text: str) -> list[Diagnostic]:
+        if self.path is None:
+            return []
+        if _content(self.path) != self.content:
+            message = "the file was changed while learning ran, so it is left as it is"
+            raise error(message, "learn again, and the change will be kept", file=self.path)
+        notes = []
+        if self.afresh and self.content:
+            names = (Path(f"{self.path}{f'.{number}' * (number > 1)}.bak") for number in count(1))
+            backup = next(name for name in names if _content(name) in (None, self.content))
+            write_atomically(backup, self.content)
+            notes.append(Diagnostic(f"started afresh; the earlier file is kept as {backup}", severity="note"))
+        write_atomically(self.path, text)
+        return notes
+
+
+def _content(path: PathLike | None) -> bytes | None:
+    if path is None or not Path(path).is_file():
+        return None
+    try:
+        return Path(path).read_bytes()
+    except OSError as cause:
+        raise error(f"cannot read the file: {cause.strerror}", "name another with -o", file=path) from cause
+
+
+def _read(path: PathLike) -> RuleFile:
+    text = ""
+    try:
+        return parse(text := read_text(path), path)
+    except RulewsdError as fault:
+        if not _OPENING.search(text):
+            message = "this is not a rule file, so it is not overwritten"
+            raise error(message, "name another file with -o", file=path) from None
+        message = "the file has mistakes, so its edits cannot be kept, and it is not overwritten"
+        last = Diagnostic(message, "mend them, or name another file with -o", str(path))
+        raise RulewsdError(*fault.diagnostics, last) from None

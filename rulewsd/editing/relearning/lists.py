@@ -1,0 +1,34 @@
+"""Named lists: a person's own always stay, and a learned one stays while a block names it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from rulewsd.editing.relearning.comments import with_comments
+from rulewsd.editing.relearning.order import interleaved
+from rulewsd.learning.lesson import Assignment
+from rulewsd.rules import Block, RuleFile, WordList, matches_in
+from rulewsd.rules.edits import Lists, is_learned_list, stamp_list, was_deleted
+
+
+def with_lists(assignments: Sequence[Assignment], earlier: RuleFile, borrowed: Lists) -> list[Assignment]:
+    """The learner sees a borrowed list as the person left it, and not at all if they deleted it."""
+    lists = {**borrowed, **earlier.lists}
+    lists_of: dict[str, list[str]] = {}
+    for name in borrowed:
+        for word in () if was_deleted(earlier, name) else lists[name].values:
+            lists_of.setdefault(word, []).append(name)
+    return [replace(one, lists=lists, lists_of=lists_of or None) for one in assignments]
+
+
+def merge_lists(earlier: Lists, learned: Lists, blocks: Iterable[Block]) -> Mapping[str, WordList]:
+    """The lists of a file with these blocks, stamped."""
+    lists = {name: stamp_list(one) for name, one in learned.items()}
+    touched = {name for name, one in earlier.items() if stamp_list(one).stamp != one.stamp}
+    for name, one in earlier.items():
+        if name not in lists or not is_learned_list(one):
+            lists[name] = one
+        elif name in touched:
+            lists[name] = with_comments(lists[name], one)
+    conditions = (c for block in blocks for c in block.conditions()) if lists.keys() - touched else ()
+    wanted = touched | {match.list_name for condition in conditions for match in matches_in(condition)}
+    return {name: lists[name] for name in interleaved(earlier, learned) if name in wanted}

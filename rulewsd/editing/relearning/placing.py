@@ -1,0 +1,51 @@
+"""Where the person's rules stand among the learned ones, and how they do on the new data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from rulewsd.corpus import Record
+from rulewsd.editing.relearning.revision import Revision
+from rulewsd.interpreter.decider import predicate
+from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.rules import Figure, Header, Rule
+from rulewsd.text import load_analyser
+
+
+def place_rules(revision: Revision, tests: Sequence[Record], header: Header) -> Revision:
+    """A learned rule stays, learned again or not, if it decides a case that a person's rule would take.
+
+    Nothing else that stands above their rules takes a case from them, so their figures are known already.
+    """
+    rules, records = revision.earlier.rules, revision.records
+    fixed = {at for at, rule in enumerate(rules) if rule in revision.given.rules}
+    if not fixed:
+        return revision
+    head, analyser = rules[: max(fixed) + 1], load_analyser(header.language, header.model)
+    found = occurrences([*records, *tests], analyser, header.reach)
+    add_tags(found, analyser)
+    predicates = [predicate(rule.condition, revision.lists) for rule in head]
+    decided: dict[int, list[Record]] = {at: [] for at in fixed}
+    for number, occurrence in enumerate(found):
+        matching = [at for at, holds in enumerate(predicates) if holds(occurrence)]
+        if not fixed.isdisjoint(matching):
+            decided.setdefault(matching[0], []).extend(records[number : number + 1])
+    given = replace(revision.given, rules=tuple(head[at] for at in sorted(decided)))
+    own = [(head[at], decided[at]) for at in sorted(fixed) if head[at] in revision.edits.own]
+    return replace(revision, given=given, arrange=partial(_arranged, head, given.rules), decided=own)
+
+
+def _arranged(head: Sequence[Rule], given: Sequence[Rule], learned: Sequence[Rule]) -> list[Rule]:
+    """Down to the person's last rule the earlier order holds. New rules go below it."""
+    staying = [rule for rule in head if rule in given or rule in learned]
+    return [*staying, *(rule for rule in learned if rule not in staying)]
+
+
+def with_own_figures(rules: Sequence[Rule], revision: Revision) -> list[Rule]:
+    """The person's rules were fitted to none of the data, so all of it is held out from them."""
+    measured, at = list(rules), -1
+    for rule, records in revision.decided:
+        at = measured.index(rule, at + 1)
+        right = sum(rule.sense in record.senses for record in records)
+        measured[at] = replace(rule, figure=Figure(right, len(records)) if records else None)
+    return measured
