@@ -141,7 +141,7 @@ def curve(kind: Kind, plan: Plan, folds: Folds, advance: Callable[[], None] = la
                 series,
                 setting,
                 fmean(block.learned.examples if block.learned else 0 for block in blocks),
-                fmean(size.rules + 1 for size in sizes),
+                fmean(size.rules for size in sizes),
                 fmean(size.cues for size in sizes),
                 scores.accuracy,
                 mean([word.accuracy for word in scores.words]),
