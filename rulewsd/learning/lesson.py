@@ -9,7 +9,7 @@ import numpy as np
 
 from rulewsd.c45.table import Floats, Mask
 from rulewsd.corpus import Record
-from rulewsd.features import Occurrence
+from rulewsd.features import Near, Occurrence
 from rulewsd.learning.encoding import WINDOWS, Cases, encode, features_for
 from rulewsd.rules.model import Block, Condition, Rule, Target, WordList
 from rulewsd.text import Analyser, fold, split
@@ -72,6 +72,8 @@ class Lesson:
             tags=analyser.has_tags or all(map(_is_tagged, occurrences)),
             parse=all(one.passage.parse for one in occurrences),
         )
+        reach = occurrences[0].reach  # a person may have narrowed the context
+        features = [one for one in features if not isinstance(one, Near) or (one.within or 0) <= reach]
         cases = encode(
             occurrences,
             features,
