@@ -7,8 +7,14 @@ import click
 from rulewsd.cli.options import DEFAULT_RULES, FILE
 from rulewsd.cli.terminal import printable
 
+EXAMPLES = """\b
+Examples:
+  rulewsd export > rules.json
+  rulewsd export -r domain.rules --format csv > rules.csv
+"""
 
-@click.command("export")
+
+@click.command("export", epilog=EXAMPLES)
 @click.option("-r", "--rules", type=FILE, default=DEFAULT_RULES, show_default=True, help="The rule file.")
 @click.option(
     "--format", type=click.Choice(["json", "csv"], case_sensitive=False), default="json", show_default=True

@@ -7,8 +7,14 @@ from rulewsd.cli.results import WANTING, echo
 from rulewsd.errors import error
 from rulewsd.files import STDIN
 
+EXAMPLES = """\b
+Examples:
+  rulewsd format
+  rulewsd format --check domain.rules general.rules
+"""
 
-@click.command("format")
+
+@click.command("format", epilog=EXAMPLES)
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=FILE)
 @click.option("-r", "--rules", type=FILE, multiple=True, metavar="FILE", help="The same as naming FILE.")
 @click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file is untidy.")
