@@ -110,7 +110,7 @@ def learn_paper(
 
 
 def _around_given(block: Block, assignment: Assignment) -> Block:
-    """The tree is shared, so it takes no account of a person's work on one word. That is put in afterwards."""
+    """The tree is shared, so it ignores a person's work on one word. That is put in afterwards."""
     given, is_barred = assignment.given, assignment.barred_rule
     allowed = [rule for rule in block.rules if not (is_barred and is_barred(rule.sense, rule.condition))]
     assert block.otherwise

@@ -13,7 +13,6 @@ from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lesson import Assignment, Lesson
 from rulewsd.learning.options import MAX_CUES, MAX_RULES, Options
 from rulewsd.learning.trees import WordTree
-from rulewsd.learning.tuning import tune
 from rulewsd.rules.model import Block, Figure, Otherwise, Provenance, Sense
 from rulewsd.text import Analyser
 
@@ -87,11 +86,10 @@ def _fit(
     drafter: Drafter, whole: Drafter, folds: Indices, options: Options, held_out: Labelled, fitted: Labelled
 ) -> tuple[Block, Figure | None]:
     """A block with its figures, and its score. Once measured, the cues are fitted again to every example."""
-    lesson, lists, otherwise = drafter.lesson, drafter.assignment.lists, drafter.assignment.given.otherwise
+    lists, otherwise = drafter.assignment.lists, drafter.assignment.given.otherwise
     if not options.max_cues or (otherwise and not otherwise.cues):
         return measure(drafter.rules_alone(options.max_rules), lists, held_out, fitted)
-    folds = np.concatenate([folds, np.full(lesson.cases.size - len(folds), -1)])
-    recipe = tune(lesson.cases, lesson.wanted, folds, options.max_cues)
+    recipe = drafter.recipe(folds, options.max_cues)
     chosen = drafter.trusted_paths(options.max_rules)
     block, score = measure(drafter.with_cues(chosen, recipe), lists, held_out, fitted)
     if whole is not drafter:

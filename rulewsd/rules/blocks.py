@@ -6,7 +6,7 @@ from dataclasses import replace
 from rulewsd.errors import Diagnostic, did_you_mean
 from rulewsd.rules.comments import Place
 from rulewsd.rules.conditions import LARGEST_NUMBER, Meaning
-from rulewsd.rules.figures import read_bands, read_figure
+from rulewsd.rules.figures import read_bands, read_borrowed, read_figure
 from rulewsd.rules.model import Block, Cue, CueList, Example, Forms, Otherwise, Rule, Sense
 from rulewsd.rules.source import Source
 from rulewsd.rules.syntax import Node
@@ -73,7 +73,8 @@ class Draft:
 
     def cue(self, node: Node, meaning: Meaning, place: Place) -> None:
         points = meaning.number(node.tokens[0], "the number of points", -LARGEST_NUMBER)
-        cue = Cue(points, meaning.condition(node.parts[0]) if node.parts else None, **place)
+        borrowed, place["beside"] = read_borrowed(place["beside"])
+        cue = Cue(points, meaning.condition(node.parts[0]) if node.parts else None, borrowed, **place)
         if self._cues is not None:
             self._cues.append(cue)
         elif not self.damaged:

@@ -6,6 +6,8 @@ from rulewsd.rules.model import Figure, Provenance
 
 Bands = tuple[tuple[int, Figure], ...]
 
+BORROWED = "# not in the training data: from word vectors"
+
 _FIGURE = r"([0-9]{1,12}) of ([0-9]{1,12})\b( in training)?"
 _RIGHT = re.compile(rf"#\s*right {_FIGURE}")
 _BAND = re.compile(rf"(?:#|;|,)\s*(?:by lead )?([0-9]{{1,12}})\+: {_FIGURE}")
@@ -53,6 +55,10 @@ def read_provenance(comment: str) -> tuple[Provenance | None, str]:
     score, at = _figure_at(_SCORE, comment, found.end())
     baseline, at = _figure_at(_BASELINE, comment, at)
     return Provenance(int(found[1]), score, baseline), _rest(comment, at)
+
+
+def read_borrowed(comment: str) -> tuple[bool, str]:
+    return (True, _rest(comment, len(BORROWED))) if comment.startswith(BORROWED) else (False, comment)
 
 
 def _counts(figure: Figure) -> str:

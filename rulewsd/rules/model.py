@@ -104,6 +104,7 @@ class Cue(Statement):
 
     points: int
     condition: Condition | None
+    borrowed: bool = field(default=False, compare=False)  # from word vectors, and not from the data
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rulewsd.features import Near, Phrase
-from rulewsd.rules.figures import write_figure, write_provenance
+from rulewsd.rules.figures import BORROWED, write_figure, write_provenance
 from rulewsd.rules.layout import Break, Line, Piece, Set, comment_lines, flat, joined, lay_out
 from rulewsd.rules.ledger import ABSENT, BANNER, MARK, checksum, frame_of, key_of
 from rulewsd.rules.model import (
@@ -128,7 +128,7 @@ def _decisions(block: Block) -> list[Line]:
 def _cue_list(listed: CueList) -> list[Line]:
     lines = lay_out([f"CUES {write_sense(listed.sense)}"], INDENT, listed)
     for cue in listed.cues:
-        lines += lay_out(_cue(cue), INDENT * 2, cue)
+        lines += lay_out(_cue(cue), INDENT * 2, cue, BORROWED * cue.borrowed)
     return lines
 
 

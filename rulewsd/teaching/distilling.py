@@ -23,7 +23,7 @@ from rulewsd.teaching.classroom import Classroom
 from rulewsd.teaching.committee import Committee
 from rulewsd.teaching.teacher import Course, Teach
 from rulewsd.teaching.unlabelled import fresh
-from rulewsd.teaching.word import Taught
+from rulewsd.teaching.word import MakeDrafter, Taught, learn_untaught
 from rulewsd.text import Analyser
 
 
@@ -66,8 +66,9 @@ def learn_by_committee(
     options: Options,
     *,
     reweigh: bool = True,
+    drafter: MakeDrafter = Drafter,
 ) -> Learned:
-    supervised = learn_word(assignment, labelled, analyser, options)
+    supervised = learn_untaught(assignment, labelled, analyser, options, drafter=drafter)
     if len(assignment.senses()) < 2:
         return supervised
     unlabelled = fresh(occurrences(assignment.unlabelled, analyser, labelled[0].reach), labelled)
@@ -79,7 +80,7 @@ def learn_by_committee(
     votes = room.guesses(~held).argmax(0)[len(labelled) :]
 
     def helped(assignment: Assignment, seen: Mask) -> Drafter:
-        return Drafter(assignment, room.lesson(seen))
+        return drafter(assignment, room.lesson(seen))
 
     def score(committee: Committee, rows: Indices) -> Figure | None:
         pairs = zip(committee.vote(rows), rows, strict=True)

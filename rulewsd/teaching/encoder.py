@@ -10,6 +10,7 @@ from rulewsd.files import PathLike
 from rulewsd.teaching.pretrained import load_encoder
 from rulewsd.teaching.selftraining import Bayes
 from rulewsd.teaching.teacher import Course, Teach
+from rulewsd.teaching.vectors import unit
 
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -29,8 +30,8 @@ class EncoderTeacher:
 
     def study(self, course: Course) -> Teach:
         found = load_encoder(self.model).vectors(course.occurrences)
-        target, context = map(_unit, (found - found.mean(0)).swapaxes(0, 1))
-        points = _unit(np.hstack([target, CONTEXT_WEIGHT * context]))
+        target, context = map(unit, (found - found.mean(0)).swapaxes(0, 1))
+        points = unit(np.hstack([target, CONTEXT_WEIGHT * context]))
         points = np.hstack([points, np.full((len(points), 1), BIAS)])
         bayes = Bayes(course.occurrences)
 
@@ -49,11 +50,6 @@ def encoder_teacher(language: str, model: PathLike | None) -> EncoderTeacher:
     name = os.fspath(model or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER))
     load_encoder(name)
     return EncoderTeacher(name)
-
-
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-    return units
 
 
 def _regress(points: Floats, weights: Floats) -> Floats:

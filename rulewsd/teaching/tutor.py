@@ -6,15 +6,18 @@ from functools import partial
 
 from rulewsd.errors import Diagnostic, did_you_mean, error
 from rulewsd.files import PathLike
+from rulewsd.interpreter.prose import counted
+from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import Options
-from rulewsd.learning.word import Learned, learn_word, needs_context
+from rulewsd.learning.word import Learned, needs_context
 from rulewsd.learning.words import WordLearner
-from rulewsd.rules.model import Header
+from rulewsd.rules.model import Header, Match
 from rulewsd.teaching.distilling import Sitting, committee_notes, learn_by_committee
 from rulewsd.teaching.teacher import Teacher
 from rulewsd.teaching.unlabelled import Unlabelled, gather
-from rulewsd.teaching.word import notes_on, teach_word
+from rulewsd.teaching.vectors import load_vectors
+from rulewsd.teaching.word import MakeDrafter, learn_untaught, notes_on, teach_word
 
 TEACHERS = ("self", "committee", "committee-equal", "encoder")
 
@@ -39,6 +42,7 @@ class Tutor:
     seed: int
     unlabelled: Unlabelled
     teacher: Teacher | None
+    drafter: MakeDrafter = Drafter
 
     @classmethod
     def of(
@@ -57,13 +61,22 @@ class Tutor:
         if (teacher or encoder) and not unlabelled:
             raise error("the teacher has no text to label", "give raw text with `--unlabelled TEXT`")
         chosen = teacher_named(name, header.language, encoder) if unlabelled else None
-        return cls(header, options.seed, unlabelled, chosen)
+        if not vectors:
+            return cls(header, options.seed, unlabelled, chosen)
+        if not options.max_cues:
+            raise error("word vectors add cues, and no cues are allowed", "leave out --vectors or --no-cues")
+        from rulewsd.teaching.borrowing import BorrowingDrafter
+
+        drafter = partial(BorrowingDrafter, vectors=load_vectors(vectors, header.language))
+        return cls(header, options.seed, unlabelled, chosen, drafter)
 
     @property
     def learner(self) -> WordLearner:
         if isinstance(self.teacher, Sitting):
-            return partial(learn_by_committee, reweigh=self.teacher.reweigh)
-        return partial(teach_word, teacher=self.teacher) if self.teacher else learn_word
+            return partial(learn_by_committee, reweigh=self.teacher.reweigh, drafter=self.drafter)
+        if self.teacher:
+            return partial(teach_word, teacher=self.teacher, drafter=self.drafter)
+        return partial(learn_untaught, drafter=self.drafter)
 
     def with_unlabelled(
         self, assignments: list[Assignment], notify: Callable[[Iterable[Diagnostic]], None]
@@ -78,3 +91,12 @@ class Tutor:
         """Where the teacher helped, and where it was set aside."""
         yield from committee_notes(words)
         yield from notes_on(words)
+        if self.drafter is not Drafter:
+            yield _note_on_borrowing(words)
+
+
+def _note_on_borrowing(words: Sequence[Learned]) -> Diagnostic:
+    cues = (cue for one in words for listed in one.block.cue_lists for cue in listed.cues if cue.borrowed)
+    count = sum(len(cue.condition.values) for cue in cues if isinstance(cue.condition, Match))
+    message = f"the vectors added {counted(count, 'cue word')} that the training data never showed"
+    return Diagnostic(message, "a larger --max-cues leaves room for more", severity="note")

@@ -1,7 +1,8 @@
 """Learning one word with a teacher, which is set aside unless it helps on labels that it has not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from rulewsd.c45.table import Mask
 from rulewsd.errors import Diagnostic
@@ -11,7 +12,7 @@ from rulewsd.interpreter.prose import counted
 from rulewsd.learning.cues import Recipe
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.folds import folds_of
-from rulewsd.learning.lesson import Assignment
+from rulewsd.learning.lesson import Assignment, Lesson
 from rulewsd.learning.options import MAX_CUES, Options
 from rulewsd.learning.word import FOLDS, Learned, learn_word
 from rulewsd.teaching.classroom import Classroom, Trial
@@ -20,6 +21,8 @@ from rulewsd.teaching.unlabelled import fresh
 from rulewsd.text import Analyser
 
 MOST_NAMED = 10  # words in a note
+
+MakeDrafter = Callable[[Assignment, Lesson], Drafter]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,23 @@ class Taught(Learned):
     trial: Trial | None = None
 
 
+def learn_untaught(
+    assignment: Assignment,
+    labelled: Sequence[Occurrence],
+    analyser: Analyser,
+    options: Options,
+    *,
+    drafter: MakeDrafter = Drafter,
+) -> Learned:
+    """From the labels alone, by a drafter that may have word vectors."""
+    lesson = cache(lambda: Lesson.of(assignment, labelled, analyser))
+
+    def helped(assignment: Assignment, seen: Mask) -> Drafter:
+        return drafter(assignment, lesson().take(seen))
+
+    return learn_word(assignment, labelled, analyser, options, None if drafter is Drafter else helped)
+
+
 def teach_word(
     assignment: Assignment,
     labelled: Sequence[Occurrence],
@@ -37,9 +57,10 @@ def teach_word(
     options: Options,
     *,
     teacher: Teacher,
+    drafter: MakeDrafter = Drafter,
 ) -> Learned:
     if len(assignment.senses()) < 2:
-        return learn_word(assignment, labelled, analyser, options)
+        return learn_untaught(assignment, labelled, analyser, options, drafter=drafter)
     unlabelled = fresh(occurrences(assignment.unlabelled, analyser, labelled[0].reach), labelled)
     folds, trial = folds_of(assignment.records, FOLDS, options.seed), None
     if unlabelled and folds.any():
@@ -48,9 +69,12 @@ def teach_word(
         trial = room.trial(folds, Recipe(options.max_cues or MAX_CUES))
 
     def helped(assignment: Assignment, seen: Mask) -> Drafter:
-        return Drafter(assignment, room.lesson(seen))
+        return drafter(assignment, room.lesson(seen))
 
-    learned = learn_word(assignment, labelled, analyser, options, helped if trial and trial.helps else None)
+    if trial and trial.helps:
+        learned = learn_word(assignment, labelled, analyser, options, helped)
+    else:
+        learned = learn_untaught(assignment, labelled, analyser, options, drafter=drafter)
     return Taught(**vars(learned), unlabelled=len(unlabelled), trial=trial)
 
 

@@ -1,0 +1,128 @@
+"""Word vectors: those in wordllama's wheel, or a text file of word2vec, GloVe or fastText."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rulewsd.c45.table import Floats
+from rulewsd.errors import error
+from rulewsd.files import PathLike, source_name, stream_text
+from rulewsd.text import fold
+from rulewsd.text.lemmas import ENGLISH, lemmatiser
+
+DEFAULT = "default"
+MOST_READ = 100_000  # lines; such files put the commonest words first
+MOST_LENT = 30_000  # words; a rarer one would hardly ever be met
+FUNCTION_WORDS = 150  # the commonest words, which tell no topic
+SHORTEST = 3  # letters in a word that may be lent
+ZIPF = 1.0  # a word's frequency falls with this power of its rank
+FORMAT = "give a text file with a word and its numbers on each line, as word2vec, GloVe and fastText write"
+
+
+class Vectors:
+    """`words` are the lemmas that may become cues, and `frequencies` say how common they are."""
+
+    def __init__(
+        self, table: Any, rows_of: Callable[[str], Sequence[int]], ranked: Sequence[str], language: str
+    ) -> None:
+        """A word's vector is the sum of its rows of the table. `ranked` has the commonest words first."""
+        self._table, self._rows_of = table, rows_of
+        lemma, frequency = lemmatiser(language), defaultdict[str, float](float)
+        for rank, word in enumerate(ranked[:MOST_LENT], 1):
+            if word.isalpha() and len(word) >= SHORTEST:
+                frequency[lemma(word) if rows_of(lemma(word)) else word] += rank**-ZIPF
+        common = set(map(lemma, ranked[: min(FUNCTION_WORDS, len(ranked) // 100)]))
+        self.words = [word for word in frequency if word not in common]
+        self.frequencies = np.array([frequency[word] for word in self.words])
+        raw = self._raw(self.words or ranked)
+        self._centre, self._usual_length = unit(raw).mean(0), float(np.median(np.linalg.norm(raw, axis=1)))
+        self.directions, self.strengths = self.of(self.words)
+
+    def of(self, words: Sequence[str]) -> tuple[Floats, Floats]:
+        """Each word's direction, and a strength up to 1: vague words have short vectors, unknown none."""
+        raw = self._raw(words)
+        lengths = np.linalg.norm(raw, axis=1)
+        directions = unit(unit(raw) - self._centre) * (lengths > 0)[:, None]
+        return directions, (lengths / (self._usual_length or 1)).clip(0, 1) ** 2
+
+    def _raw(self, words: Sequence[str]) -> Floats:
+        sums = [self._table[list(self._rows_of(word))].sum(0, np.float32) for word in words]
+        return np.array(sums, np.float32).reshape(len(words), self._table.shape[1])
+
+
+def unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return units
+
+
+def load_vectors(source: PathLike, language: str) -> Vectors:
+    if source != DEFAULT:
+        return _from_file(source, language)
+    if language != ENGLISH:
+        message = f"the default vectors are English, and the language is `{language}`"
+        raise error(message, "give a file of vectors for that language, such as fastText's")
+    return _from_wordllama()
+
+
+def _from_wordllama() -> Vectors:
+    """Its two data files are read directly, since its own loader may turn to the network."""
+    spec = find_spec("wordllama")
+    if not (spec and spec.origin and find_spec("wordfreq")):
+        message = "the default vectors need the packages `wordllama` and `wordfreq`"
+        raise error(message, "install them with `pip install 'rulewsd[vectors]'`")
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+    from wordfreq import top_n_list
+
+    folder = Path(spec.origin).parent
+    table = load_file(folder / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
+    tokenizer = Tokenizer.from_file(folder / "tokenizers" / "l2_supercat_tokenizer_config.json").compile()
+    # The tokeniser knows only pieces of words, so the words themselves come from wordfreq.
+    return Vectors(table, partial(_pieces, tokenizer), top_n_list(ENGLISH, MOST_LENT), ENGLISH)
+
+
+def _pieces(tokenizer: Any, word: str) -> list[int]:
+    return list(tokenizer.encode(word, add_special_tokens=False, encode_special_tokens=True).ids)
+
+
+def _from_file(path: PathLike, language: str) -> Vectors:
+    """Of spellings that differ only in case, the first is kept."""
+    name, rows, table = source_name(path), dict[str, list[int]](), []
+    size = 0
+    for number, line in enumerate(islice(_lines(stream_text(path)), MOST_READ), 1):
+        fields = line.replace("\t", " ").strip(" \r").split(" ")
+        if fields == [""] or (not table and len(fields) == 2 and all(map(str.isdigit, fields))):
+            continue  # the header gives the numbers of words and dimensions
+        size = size or len(fields) - 1
+        word = fold(" ".join(fields[:-size]))  # a few of GloVe's words hold spaces
+        try:
+            vector = np.array(fields[-size:], np.float32)
+        except ValueError:
+            vector = np.array([np.nan], np.float32)
+        if not size or len(fields) <= size or not np.isfinite(vector).all():
+            expected = f"{size} numbers" if table else "its numbers"
+            raise error(f"expected a word and {expected}", FORMAT, file=name, line=number)
+        if word not in rows:
+            rows[word] = [len(table)]
+            table.append(vector)
+    if not table:
+        raise error("there are no vectors", FORMAT, file=name)
+    return Vectors(np.array(table), partial(_row, rows), list(rows), language)
+
+
+def _row(rows: dict[str, list[int]], word: str) -> list[int]:
+    return rows.get(word, [])
+
+
+def _lines(chunks: Iterable[str]) -> Iterator[str]:
+    rest = ""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split("\n")
+        yield from lines
+    yield rest
