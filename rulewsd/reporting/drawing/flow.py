@@ -1,0 +1,40 @@
+"""The rule flow: each rule is asked in turn, and what none takes goes to the cues."""
+
+from rulewsd.interpreter.decider import Lists
+from rulewsd.interpreter.prose import counted, say, say_figure
+from rulewsd.reporting.drawing.boxes import MOST_IN_HINT, MOST_VALUES, Answer, Box, Link, Question
+from rulewsd.reporting.drawing.colours import sense_colours
+from rulewsd.reporting.drawing.picture import Picture
+from rulewsd.rules.model import Block, Otherwise, Rule
+
+MOST_RULES = 30
+
+
+def rules_picture(block: Block, lists: Lists, *, link: Link | None = None) -> Picture:
+    """`link` gives the address of a rule or of the `OTHERWISE`."""
+    colours = sense_colours(block.sense_names())
+
+    def href(statement: Rule | Otherwise | None) -> str | None:
+        return link(statement) if link and statement else None
+
+    flow: Box = _ending(block, colours, href(block.otherwise))
+    if rest := block.rules[MOST_RULES:]:
+        cut = Answer(f"… {counted(len(rest), 'more rule')}", ("not drawn",), href=href(rest[0]), cut=True)
+        flow = Question("a later rule matches", cut, flow)
+    for number, rule in reversed(list(enumerate(block.rules[:MOST_RULES], 1))):
+        purity = rule.figure.right / rule.figure.total if rule.figure and rule.figure.total else 1.0
+        notes = tuple(filter(None, [say_figure(rule.figure)]))
+        answer = Answer(rule.sense, notes, colours[rule.sense], purity, href=href(rule))
+        text, hint = (say(rule.condition, lists, most) for most in (MOST_VALUES, MOST_IN_HINT))
+        flow = Question(f"{number}. {text}", answer, flow, hint, href(rule))
+    return Picture(f"The rules for {block.target}", flow)
+
+
+def _ending(block: Block, colours: dict[str, str], href: str | None) -> Answer:
+    if (otherwise := block.otherwise) is None:
+        return Answer("no sense", ("the word has no OTHERWISE",))
+    figure = filter(None, [say_figure(otherwise.figure)])
+    if otherwise.cues:
+        notes = ("the sense with the most points wins", f"the default is {otherwise.sense}", *figure)
+        return Answer("the cues decide", notes, href=href)
+    return Answer(otherwise.sense, ("the default", *figure), colours[otherwise.sense], href=href)

@@ -1,0 +1,153 @@
+"""A word's tree as questions. The parts with the most cases are drawn, and what is left out is marked."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from rulewsd.features import NAMED, Feature, Near, Phrase, Slot
+from rulewsd.interpreter.prose import counted, quoted, say
+from rulewsd.learning.paper_rules import CANDIDATE
+from rulewsd.learning.trees import WordTree
+from rulewsd.reporting.drawing.boxes import MOST_IN_HINT, MOST_VALUES, Answer, Box, Link, Question
+from rulewsd.reporting.drawing.colours import sense_colours
+from rulewsd.reporting.drawing.picture import Picture
+from rulewsd.rules.model import And, Block, Match, Not, Or, Otherwise, Rule
+
+MOST_QUESTIONS = 24
+MOST_COLUMNS = 3  # of questions; each "yes" leads one to the right
+MOST_BRANCHES = 3  # of a node with many; the senses on trial at a root are all worth drawing
+
+
+@dataclass(frozen=True)
+class Test:
+    """A question on the way to a node, and its answer."""
+
+    feature: str
+    values: Sequence[str]
+    holds: bool
+
+
+def tree_picture(tree: WordTree, block: Block, *, link: Link | None = None) -> Picture:
+    """`link` gives the address of a rule or of the `OTHERWISE`; each leaf leads to the one it became."""
+    return Picture(f"The tree for {block.target}", _Sketch(tree, block, link).box(0, ()))
+
+
+class _Sketch:
+    def __init__(self, tree: WordTree, block: Block, link: Link | None) -> None:
+        self._tree, self._nodes, self._block, self._link = tree, tree.nodes, block, link
+        self._colours = sense_colours([*block.sense_names(), *tree.senses])
+        self._leaves = [1] * len(tree.nodes)
+        for at, node in reversed(list(enumerate(tree.nodes))):
+            self._leaves[at] = sum(self._leaves[child] for child in node.children) or 1
+        self._opened = set(self._worth_opening())
+
+    def _cases(self, at: int) -> int:
+        return round(sum(self._nodes[at].counts))
+
+    def _branches(self, at: int) -> tuple[list[int], list[int]]:
+        """Of the branches with values, those to draw and those to leave out."""
+        node = self._nodes[at]
+        branches = list(range(len(node.values)))
+        if node.feature == CANDIDATE:
+            return branches[:MOST_QUESTIONS], branches[MOST_QUESTIONS:]
+        branches.sort(key=lambda branch: -self._cases(node.children[branch]))
+        most = MOST_BRANCHES + (len(branches) == MOST_BRANCHES + 1)
+        return branches[:most], branches[most:]
+
+    def _worth_opening(self) -> Iterator[int]:
+        """Nodes by the cases that they set apart from their commonest sense, while there is room."""
+        room, order = MOST_QUESTIONS, count()
+        waiting = [(0.0, next(order), 0, 1)]
+        while waiting and room > 0:
+            *_, at, column = heapq.heappop(waiting)
+            if not (children := self._nodes[at].children) or column > MOST_COLUMNS:
+                continue
+            yield at
+            drawn, hidden = self._branches(at)
+            room -= len(drawn) + bool(hidden)
+            for child, step in [*((children[branch], 1) for branch in drawn), (children[-1], 0)]:
+                counts = self._nodes[child].counts
+                heapq.heappush(waiting, (max(counts) - sum(counts), next(order), child, column + step))
+
+    def box(self, at: int, path: tuple[Test, ...]) -> Box:
+        node = self._nodes[at]
+        if not node.children:
+            return self._leaf(at, path)
+        if at not in self._opened:
+            return self._cut([at])
+        drawn, hidden = self._branches(at)
+        failed = (Test(node.feature, values, False) for values in node.values)
+        box = self.box(node.children[-1], (*path, *failed))
+        if hidden:
+            others = sorted(value for branch in hidden for value in node.values[branch])
+            box = _question(node.feature, others, self._cut([node.children[b] for b in hidden]), box)
+        for branch in reversed(drawn):
+            below = self.box(node.children[branch], (*path, Test(node.feature, node.values[branch], True)))
+            box = _question(node.feature, node.values[branch], below, box)
+        return box
+
+    def _cut(self, parts: Sequence[int]) -> Answer:
+        leaves, cases = sum(self._leaves[at] for at in parts), sum(map(self._cases, parts))
+        return Answer(f"… {leaves:,} more leaves", (f"{counted(cases, 'case')}, not drawn",), cut=True)
+
+    def _leaf(self, at: int, path: Sequence[Test]) -> Answer:
+        counts, cases = self._nodes[at].counts, self._cases(at)
+        most = round(max(counts))
+        sense = self._tree.senses[counts.index(max(counts))]
+        note = f"{most:,} of {counted(cases, 'case')}"
+        shares = zip(self._tree.senses, counts, strict=True)
+        hint = ", ".join(f"{name}: {number:,}" for name, number in shares if number)
+        if self._nodes[0].feature == CANDIDATE:
+            candidate = self._candidate(path)
+            if sense == self._tree.senses[0]:
+                return Answer(f"not {candidate}", (note,), hint=hint)
+            sense = candidate
+        statement = _statement_for(sense, path, self._block)
+        if isinstance(statement, Rule):
+            note += f" · rule {self._block.rules.index(statement) + 1}"
+        href = self._link(statement) if self._link and statement else None
+        return Answer(sense, (note,), self._colours.get(sense), most / (cases or 1), hint, href)
+
+    def _candidate(self, path: Sequence[Test]) -> str:
+        """The sense on trial, in a tree of true and false cases. The root's last branch does not name its."""
+        if path[0].holds:
+            return path[0].values[0]
+        named = {value for values in self._nodes[0].values for value in values}
+        return next((name for name in self._block.sense_names() if name not in named), "the last sense")
+
+
+def _question(feature: str, values: Sequence[str], yes: Box, no: Box) -> Question:
+    return Question(_said(feature, values, MOST_VALUES), yes, no, _said(feature, values, MOST_IN_HINT))
+
+
+def _said(name: str, values: Sequence[str], most: int) -> str:
+    if name == CANDIDATE:
+        return f"the sense on trial is {quoted(values[0]) if len(values) == 1 else 'one of the others'}"
+    return say(Match(_feature(name), frozenset(values)), {}, most)
+
+
+def _feature(name: str) -> Feature:
+    """The reverse of `Feature.name`."""
+    attribute, _, offset = name.partition("[")
+    if offset:
+        return Slot(attribute, int(offset.removesuffix("]")))
+    if name.startswith("NEAR"):
+        return Near(None if name == "NEAR" else int(name.split()[-1]))
+    return Phrase() if name == "PHRASE" else NAMED[name]
+
+
+def _statement_for(sense: str, path: Sequence[Test], block: Block) -> Rule | Otherwise | None:
+    """Rules are shortened paths: a leaf's is the first for its sense that asks only what the path asked."""
+
+    def echoed(condition: Match | Not | And | Or, holds: bool = True) -> bool:
+        if isinstance(condition, Not):
+            return echoed(condition.part, not holds)
+        if isinstance(condition, And | Or):
+            join = all if isinstance(condition, And) == holds else any
+            return join(echoed(part, holds) for part in condition.parts)
+        values = condition.values or {f"<{condition.list_name}>"}
+        alike = (test for test in path if (test.feature, test.holds) == (condition.feature.name, holds))
+        return any(not values.isdisjoint(test.values) for test in alike)
+
+    return next((r for r in block.rules if r.sense == sense and echoed(r.condition)), block.otherwise)
