@@ -27,6 +27,7 @@ from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import Analyser, guess_language, load_analyser
 
 LANGUAGE_SAMPLE = 50  # records
+DRAWN_WORDS = 10  # in a notebook
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Learning:
 
     def __repr__(self) -> str:
         return "\n".join(summarise(self.words, self.rules.lists))
+
+    def _repr_html_(self) -> str:
+        from rulewsd.reporting.drawing.words import notebook_cell, word_picture
+
+        places = ((self.rules, one.block.target) for one in self.words[:DRAWN_WORDS])
+        return notebook_cell(repr(self), (word_picture([place], tree=False) for place in places))
 
 
 def learn(

@@ -9,7 +9,6 @@ from rulewsd.cli.options import FILE, data_options, rules_option
 from rulewsd.cli.terminal import printable, show
 
 MOST_VALUES = 8  # of a set
-MOST_CUES = 5  # lines for a sense
 WIDEST = 100
 STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True},
@@ -24,6 +23,8 @@ Examples:
   rulewsd explain interest --text "Interest rates rose."
   rulewsd explain bank --text "The bank owns the [bank] of the river."
   rulewsd explain bank --text "A steep bank." --why-not shore --data labelled.csv
+  rulewsd explain interest --draw rules.svg
+  rulewsd explain interest --draw tree.png --tree
 """
 
 
@@ -33,11 +34,13 @@ Examples:
 @click.option("--text", metavar="SENTENCE", help="Show what decides the word here. It may be [marked].")
 @click.option("--why-not", metavar="SENSE", help="Show why --text did not get it, and propose a rule.")
 @click.option("--data", type=FILE, multiple=True, metavar="DATA", help="Try the proposed rule on this.")
+@click.option("--draw", type=FILE, metavar="FILE", help="Draw the rules, as .svg, .png or .dot.")
+@click.option("--tree", is_flag=True, help="Draw the tree that the rules were learned from instead.")
 @click.option("--all", "in_full", is_flag=True, help="Show every cue, and every word of each set.")
 @data_options
 def command(word: str, text: str | None, data: tuple[str, ...], in_full: bool, **options: Any) -> None:
     """Show a word's rules in plain words, or why a sentence got its sense."""
-    from rulewsd.api.explain import explain
+    from rulewsd.api.explain import MOST_CUES, explain
     from rulewsd.interpreter.layout import Layout
 
     most = None if in_full else MOST_VALUES
@@ -46,6 +49,8 @@ def command(word: str, text: str | None, data: tuple[str, ...], in_full: bool, *
     click.echo("\n".join(explanation.lines(Layout(paint, width, None if in_full else MOST_CUES))))
     if not in_full and any(len(cues) > MOST_CUES for one in explanation.summaries for _, cues in one.cues):
         click.echo(paint("\nThese are the strongest cues. --all shows the rest.", "aside"))
+    if options["draw"]:
+        click.echo(f"\nWrote {options['draw']}.", err=True)
 
 
 def paint(text: str, style: str) -> str:

@@ -8,7 +8,7 @@ import graphviz
 from rulewsd.reporting.drawing.boxes import Answer, Box, Question
 from rulewsd.reporting.drawing.colours import tint
 
-LINE_WIDTH = 34  # characters
+LINE_WIDTH = 42  # characters
 MOST_LINES = 6  # of one text in a box
 INK, FAINT_INK = "#1c2430", "#414b5a"
 LINES = "#7d8794"  # shows on light and dark pages alike
@@ -21,7 +21,8 @@ def numbered(box: Box) -> list[Box]:
     return [box, *numbered(box.yes), *numbered(box.no)] if isinstance(box, Question) else [box]
 
 
-def to_dot(root: Box) -> str:
+def to_dot(root: Box, **settings: str) -> str:
+    """`settings` are further attributes of the graph."""
     graph = graphviz.Digraph(
         graph_attr={"bgcolor": "white", "nodesep": "0.5", "ranksep": "0.24", "pad": "0.1", "splines": "line"},
         node_attr={"shape": "box", "fontname": FONT, "fontsize": "12", "fontcolor": INK, "color": LINES},
@@ -41,6 +42,7 @@ def to_dot(root: Box) -> str:
         graph.edge(str(at), str(no), taillabel="no", **down)
         return free, rows + below
 
+    graph.graph_attr.update(settings)
     add(root, 0, 0)
     source: str = graph.source
     return source
@@ -52,7 +54,7 @@ def _looks(box: Box) -> dict[str, str]:
             "label": f"<{_lines(box.text + '?')}>",
             "style": "filled",
             "fillcolor": "#f4f6f9",
-            "width": "3",
+            "width": "3.5",
         }
     notes = (f'<BR/><FONT POINT-SIZE="10" COLOR="{FAINT_INK}">{_lines(note)}</FONT>' for note in box.notes)
     strength = FAINTEST + (STRONGEST - FAINTEST) * box.purity**2
@@ -62,7 +64,7 @@ def _looks(box: Box) -> dict[str, str]:
         "fillcolor": tint(box.colour, strength) if box.colour else "white",
         "color": box.colour or LINES,
         "penwidth": "1.5",
-        "width": "1.9",
+        "width": "2.2",
     }
 
 

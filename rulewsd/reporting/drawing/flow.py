@@ -35,6 +35,6 @@ def _ending(block: Block, colours: dict[str, str], href: str | None) -> Answer:
         return Answer("no sense", ("the word has no OTHERWISE",))
     figure = filter(None, [say_figure(otherwise.figure)])
     if otherwise.cues:
-        notes = ("the sense with the most points wins", f"the default is {otherwise.sense}", *figure)
+        notes = ("the most points win", f"the default is {otherwise.sense}", *figure)
         return Answer("the cues decide", notes, href=href)
     return Answer(otherwise.sense, ("the default", *figure), colours[otherwise.sense], href=href)

@@ -6,12 +6,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-import graphviz
-
 from rulewsd.errors import RulewsdError, error
 from rulewsd.files import PathLike, write_atomically
 from rulewsd.reporting.drawing.boxes import Answer, Box, Question
 from rulewsd.reporting.drawing.dot import numbered, printable, to_dot
+from rulewsd.reporting.drawing.layout import lay_out
 
 SVG = "http://www.w3.org/2000/svg"
 PNG_DOTS_PER_INCH = 144
@@ -29,7 +28,7 @@ class Picture:
 
     def svg(self) -> str:
         """Markup to stand in a page or a file. It has no ids, so any number of pictures can share a page."""
-        svg = ElementTree.fromstring(_render(self.dot(), "svg"))
+        svg = ElementTree.fromstring(lay_out(self.dot(), "svg"))
         boxes = {f"n{at}": box for at, box in enumerate(numbered(self.root))}
         for element in list(svg.iter()):
             element.tag = element.tag.removeprefix(f"{{{SVG}}}")
@@ -42,7 +41,7 @@ class Picture:
         return ElementTree.tostring(svg, encoding="unicode")
 
     def png(self) -> bytes:
-        return _render(self.dot().replace("{", f"{{ dpi={PNG_DOTS_PER_INCH}", 1), "png")
+        return lay_out(to_dot(self.root, dpi=str(PNG_DOTS_PER_INCH)), "png")
 
     def text(self) -> str:
         return "\n".join(map(printable, _outline(self.root, "")))
@@ -62,21 +61,6 @@ class Picture:
             return self.svg()
         except RulewsdError:
             return None  # the notebook then shows the text
-
-
-def _render(source: str, form: str) -> bytes:
-    drawn: bytes
-    try:
-        import pygraphviz  # late, since its wheel needs system libraries that a server may lack
-    except ImportError:
-        try:
-            drawn = graphviz.pipe("dot", form, source.encode())
-        except graphviz.ExecutableNotFound:
-            remedy = "install Graphviz, or the X11, glib and expat libraries that pygraphviz needs"
-            raise error("there is no Graphviz here to lay the picture out", remedy) from None
-    else:
-        drawn = pygraphviz.AGraph(string=source).draw(format=form, prog="dot")
-    return drawn
 
 
 def _annotate(node: Element, box: Box) -> None:

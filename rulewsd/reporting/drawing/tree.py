@@ -72,47 +72,45 @@ class _Sketch:
 
     def box(self, at: int, path: tuple[Test, ...]) -> Box:
         node = self._nodes[at]
-        if not node.children:
-            return self._leaf(at, path)
         if at not in self._opened:
-            return self._cut([at])
+            return self._answer([at], path)
         drawn, hidden = self._branches(at)
         failed = (Test(node.feature, values, False) for values in node.values)
         box = self.box(node.children[-1], (*path, *failed))
         if hidden:
             others = sorted(value for branch in hidden for value in node.values[branch])
-            box = _question(node.feature, others, self._cut([node.children[b] for b in hidden]), box)
+            cut = self._answer([node.children[b] for b in hidden], (*path, Test(node.feature, others, True)))
+            box = _question(node.feature, others, cut, box)
         for branch in reversed(drawn):
             below = self.box(node.children[branch], (*path, Test(node.feature, node.values[branch], True)))
             box = _question(node.feature, node.values[branch], below, box)
         return box
 
-    def _cut(self, parts: Sequence[int]) -> Answer:
-        leaves, cases = sum(self._leaves[at] for at in parts), sum(map(self._cases, parts))
-        return Answer(f"… {leaves:,} more leaves", (f"{counted(cases, 'case')}, not drawn",), cut=True)
-
-    def _leaf(self, at: int, path: Sequence[Test]) -> Answer:
-        counts, cases = self._nodes[at].counts, self._cases(at)
-        most = round(max(counts))
-        sense = self._tree.senses[counts.index(max(counts))]
-        note = f"{most:,} of {counted(cases, 'case')}"
+    def _answer(self, parts: Sequence[int], path: Sequence[Test]) -> Answer:
+        """A leaf, or the commonest sense of the subtrees that are left out."""
+        counts = [round(sum(one)) for one in zip(*(self._nodes[at].counts for at in parts), strict=True)]
+        most, cases, leaves = max(counts), sum(counts), sum(self._leaves[at] for at in parts)
+        sense = self._tree.senses[counts.index(most)]
         shares = zip(self._tree.senses, counts, strict=True)
         hint = ", ".join(f"{name}: {number:,}" for name, number in shares if number)
+        note, cut = f"{most:,} of {counted(cases, 'case')}", leaves > 1
+        lead, rest = ("mostly ", (f"{leaves:,} leaves not drawn",)) if cut else ("", ())
         if self._nodes[0].feature == CANDIDATE:
-            candidate = self._candidate(path)
-            if sense == self._tree.senses[0]:
-                return Answer(f"not {candidate}", (note,), hint=hint)
-            sense = candidate
+            refused, sense = sense == self._tree.senses[0], self._candidate(path)
+            if refused:
+                return Answer(f"{lead}not {sense}", (note, *rest), hint=hint, cut=cut)
         statement = _statement_for(sense, path, self._block)
         if isinstance(statement, Rule):
             note += f" · rule {self._block.rules.index(statement) + 1}"
         href = self._link(statement) if self._link and statement else None
-        return Answer(sense, (note,), self._colours.get(sense), most / (cases or 1), hint, href)
+        return Answer(
+            lead + sense, (note, *rest), self._colours.get(sense), most / (cases or 1), hint, href, cut
+        )
 
     def _candidate(self, path: Sequence[Test]) -> str:
         """The sense on trial, in a tree of true and false cases. The root's last branch does not name its."""
         if path[0].holds:
-            return path[0].values[0]
+            return path[0].values[0] if len(path[0].values) == 1 else "the sense on trial"
         named = {value for values in self._nodes[0].values for value in values}
         return next((name for name in self._block.sense_names() if name not in named), "the last sense")
 

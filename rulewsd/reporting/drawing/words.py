@@ -1,0 +1,53 @@
+"""The picture of a word, from the rule files that know it; and pictures as a notebook shows them."""
+
+from collections.abc import Iterable, Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rulewsd.errors import error
+from rulewsd.interpreter.prose import PARTS_OF_SPEECH
+from rulewsd.learning.trees import load_trees, trees_path
+from rulewsd.reporting.drawing.boxes import Question
+from rulewsd.reporting.drawing.flow import rules_picture
+from rulewsd.reporting.drawing.picture import Picture
+from rulewsd.reporting.drawing.tree import tree_picture
+from rulewsd.rules.model import Block, Otherwise, RuleFile, Target
+
+
+def word_picture(places: Sequence[tuple[RuleFile, Target]], *, tree: bool) -> Picture:
+    """Blocks for several parts of speech are joined by asking for it. Of layers, the first is drawn."""
+    first: dict[Target, RuleFile] = {}
+    for rules, target in places:
+        first.setdefault(target, rules)
+    drawn = {
+        target: _tree(rules, target) if tree else _flow(rules, target) for target, rules in first.items()
+    }
+    if not (pictures := [(target, picture) for target, picture in drawn.items() if picture]):
+        rules, target = places[0]
+        remedy = f"`learn` keeps the trees that it grows in {trees_path(rules.path or 'senses').name}"
+        raise error(f"there is no tree for `{target.word}`", f"draw the rules; {remedy}", file=rules.path)
+    *others, (_, joined) = pictures
+    for target, picture in reversed(others):
+        kind = PARTS_OF_SPEECH[target.pos] if target.pos else f"the word {target.word}"
+        joined = Picture(
+            f"{picture.title}. {joined.title}", Question(f"it is {kind}", picture.root, joined.root)
+        )
+    return joined
+
+
+def notebook_cell(text: str, pictures: Iterable[Picture]) -> str:
+    """HTML with the text, and under it the pictures; the first is unfolded."""
+    loader = PackageLoader("rulewsd.templates", "")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    drawn = [(picture, picture._repr_svg_()) for picture in pictures]
+    return templates.get_template("notebook.html").render(text=text, pictures=drawn)
+
+
+def _flow(rules: RuleFile, target: Target) -> Picture:
+    block = rules.blocks.get(target) or Block(target, otherwise=Otherwise(rules.first_senses[target]))
+    return rules_picture(block, rules.lists)
+
+
+def _tree(rules: RuleFile, target: Target) -> Picture | None:
+    tree = load_trees(rules.path).get(target) if rules.path and target in rules.blocks else None
+    return tree_picture(tree, rules.blocks[target]) if tree else None
