@@ -15,6 +15,7 @@ REACH = 24  # tokens on each side of the target; time grows with it, and accurac
 MOST_PIECES = 256  # of a context; only one full of very long tokens has more
 BATCH = 32
 ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+BERT_FILES = ("config.json", "model.safetensors")
 
 Network = Callable[[Indices], Floats]  # texts x pieces, with no padding -> texts x pieces x dimensions
 
@@ -100,7 +101,13 @@ def _network(name: str) -> Network:
     for file in ONNX_FILES:
         if path := _fetch(name, file):
             return _onnx(path)
-    raise error(f"the encoder `{name}` has no `{ONNX_FILES[0]}`")
+    config, weights = (_fetch(name, file) for file in BERT_FILES)
+    if not (config and weights):
+        remedy = f"it needs `{ONNX_FILES[0]}`, or else `{BERT_FILES[0]}` and `{BERT_FILES[1]}`"
+        raise error(f"cannot get the weights of the encoder `{name}`", remedy)
+    from rulewsd.teaching.bert import Bert
+
+    return Bert(config, weights)
 
 
 def _onnx(path: str) -> Network:
