@@ -7,6 +7,7 @@ from functools import cache
 
 from rulewsd.corpus import Corpus, Data, Input, Record, expand, open_input, read
 from rulewsd.errors import Diagnostic
+from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.files import PathLike
 from rulewsd.interpreter.batches import batches
 from rulewsd.interpreter.decision import Decision
@@ -76,4 +77,4 @@ def decided(
             found += (
                 one for own in decide_stretches(engine, batch.items) for one in own if is_wanted(one.word)
             )
-    return found
+    return with_renamed_labels(found)

@@ -58,7 +58,7 @@ def _gathered(pairs: Iterable[Change]) -> Comparison:
     changes, compared, known, labelled, right = [], 0, False, 0, 0
     for pair in pairs:
         (was, now), senses = pair.senses, pair.decision.record.senses
-        compared, labelled, right = compared + 1, labelled + bool(senses), right + (was in senses)
+        compared, labelled, right = compared + 1, labelled + bool(senses), right + pair.right[0]
         known = known or any(one and one.rules for one in (pair.old, pair.new))
         if was != now:
             changes.append(pair)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulewsd.corpus.record import Record
+from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.evaluation.sample import Sample
 from rulewsd.evaluation.scores import Scores, WordScore, score, target_of
 from rulewsd.evaluation.tallies import Tally, tallies
@@ -44,7 +45,8 @@ class Scoreboard:
             kept = {k: w for k, w in self._words.items() if w.depends_on == _dependencies(w.names, engine)}
             stale = [at for key, word in self._words.items() if key not in kept for at in word.places]
         decisions = dict(enumerate(self.decisions))
-        decisions.update(zip(stale, engine.tag_records([records[at] for at in stale]), strict=True))
+        decided = with_renamed_labels(engine.tag_records([records[at] for at in stale]))
+        decisions.update(zip(stale, decided, strict=True))
         places = defaultdict(list)
         for at in stale:
             places[_spelling(target_of(decisions[at]).word)].append(at)

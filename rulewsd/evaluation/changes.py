@@ -34,9 +34,15 @@ class Change:
         return self.old.sense if self.old else None, self.new.sense if self.new else None
 
     @property
+    def right(self) -> tuple[bool, bool]:
+        """Each goes by its own record, since the files may name a sense differently."""
+        was, now = (one is not None and one.sense in one.record.senses for one in (self.old, self.new))
+        return was, now
+
+    @property
     def kind(self) -> Kind:
         """`changed` where it has no label, or is as right or as wrong as before."""
-        was, now = (sense in self.decision.record.senses for sense in self.senses)
+        was, now = self.right
         return "changed" if was == now else "fixed" if now else "broken"
 
 

@@ -50,9 +50,9 @@ class _Row(NamedTuple):
 
     @classmethod
     def total(cls, rows: Sequence["_Row"]) -> "_Row":
-        _, counts, scores, baselines = zip(*rows, strict=True)
-        sums = tuple(map(sum, zip(*counts, strict=True)))
-        return cls(f"all {len(rows):,}", sums, _pooled(scores), _pooled(baselines))
+        sums = tuple(map(sum, zip(*(row.counts for row in rows), strict=True)))
+        scores, baselines = _pooled(row.score for row in rows), _pooled(row.baseline for row in rows)
+        return cls(f"all {len(rows):,}", sums, scores, baselines)
 
     def cells(self) -> list[str]:
         counts = (f"{count:,}" for count in (*self.counts, self.score.total))

@@ -9,6 +9,7 @@ from rulewsd.evaluation.scores import UNTAGGED, Scores, Share, WordScore, mean, 
 from rulewsd.evaluation.tables import more, percent, span, table
 from rulewsd.interpreter.prose import counted
 from rulewsd.rules.model import Block
+from rulewsd.rules.training import training_of
 
 Basis = Literal["cross-validation", "training", "unknown"]
 
@@ -121,16 +122,20 @@ class Evaluation:
 
 
 def trained_on(words: Sequence[WordScore]) -> list[Block]:
-    """The blocks that were learned from just as many examples as are scored, if that goes for most of them.
+    """The blocks whose own examples are scored, if those are most of what learned blocks decided."""
+    overlaps = _overlaps(words)
+    size = sum(word.accuracy.total for word in words if (block := _block(word)) and block.stamp)
+    return [block for block, _ in overlaps] if 2 * sum(seen for _, seen in overlaps) > size else []
 
-    A file does not record its examples, so their number is the only clue. A few rare words match by chance.
-    """
-    learned = [
-        (b, b.learned.examples, word.accuracy.total) for word in words if (b := _block(word)) and b.learned
-    ]
-    same = [(block, size) for block, examples, size in learned if examples == size]
-    is_most = 2 * sum(size for _, size in same) > sum(size for _, _, size in learned)
-    return [block for block, _ in same] if is_most else []
+
+def _overlaps(words: Sequence[WordScore]) -> list[tuple[Block, float]]:
+    """Each block that was learned from some of the scored records, and an estimate of how many."""
+    found = []
+    for word in words:
+        if (block := _block(word)) and (training := training_of(block)):
+            share = training.share_among(one.decision.record for one in word.outcomes)
+            found.append((block, min(share * training.examples, word.accuracy.total)))
+    return [(block, seen) for block, seen in found if seen]
 
 
 def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
@@ -140,6 +145,8 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
         figures = (block.learned.score for block in blocks if block.learned)
         if (own := total(Share(one.right, one.total) for one in figures if one and one.held_out)).total:
             yield f"As learned, the file was right on {percent(own)} of {own.total:,} held-out cases."
+    elif _overlaps(words):
+        yield "The file was learned from some of these sentences, so the scores are NOT all held out."
     elif any((block := _block(word)) and block.learned for word in words):
         yield "The scores are held out only if the file was not learned from these sentences."
 

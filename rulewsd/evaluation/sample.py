@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rulewsd.corpus.record import Record
+from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.rules.model import RuleFile
@@ -24,7 +25,7 @@ class Sample:
 
     def decide(self, files: Sequence[RuleFile], min_precision: float | None = None) -> list[Decision]:
         """A decision for each record, in order."""
-        return self.engine(files, min_precision).tag_records(self.records)
+        return with_renamed_labels(self.engine(files, min_precision).tag_records(self.records))
 
 
 class _Remembering(Analyser):

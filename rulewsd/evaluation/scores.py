@@ -7,6 +7,7 @@ from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
+from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.interpreter.decision import Decision
 from rulewsd.rules.model import RuleFile, Target
 
@@ -136,7 +137,8 @@ class Scores:
 
 def outcomes_of(decisions: Iterable[Decision]) -> list[Outcome]:
     """The decisions on labelled records."""
-    return [Outcome(one, one.sense in one.record.senses) for one in decisions if one.record.senses]
+    labelled = with_renamed_labels(one for one in decisions if one.record.senses)
+    return [Outcome(one, one.sense in one.record.senses) for one in labelled]
 
 
 def target_of(decision: Decision) -> Target:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -167,6 +167,13 @@ def _follow_renaming(block: Block, fields: Fields) -> Hasher:
     return Hasher(word, renamed)
 
 
+def renaming(block: Block) -> Callable[[str], str]:
+    """From a label to the name that its sense now has in the block."""
+    key, present = _follow_renaming(block, read_stamp(block)).key, block.sense_names()
+    by_key = {key(name): name for name in present}
+    return lambda label: label if label in present else by_key.get(key(label), label)
+
+
 def _out_of_order(before: list[str], now: list[str]) -> set[str]:
     """The fewest rules whose moving explains the order: all but a longest run that kept it."""
     places = {rule: at for at, rule in enumerate(before)}
@@ -177,7 +184,9 @@ def _out_of_order(before: list[str], now: list[str]) -> set[str]:
     return (places.keys() & now) - {before[place] for place in (runs[-1] if runs else [])}
 
 
-def stamp_block(block: Block, lists: Lists, earlier: Edits | None = None) -> Block:
+def stamp_block(
+    block: Block, lists: Lists, earlier: Edits | None = None, training: Iterable[tuple[str, list[str]]] = ()
+) -> Block:
     """Record a block whose figures are fresh. All in it counts as learned, but for the `earlier` edits."""
     earlier = earlier or Edits()
     hasher = Hasher(block.target.word, earlier.hasher.renamed)
@@ -202,6 +211,7 @@ def stamp_block(block: Block, lists: Lists, earlier: Edits | None = None) -> Blo
         *(("s", [key, *sorted(its)]) for key, its in senses.items()),
         *(("w", [rule, *its]) for rule, its in sorted({**earlier.deleted_words, **words}.items())),
         *(("n", [name, key]) for name, key in sorted(hasher.renamed.items())),
+        *training,
     ]
     return replace(block, stamp=write_stamp(block.target, fields))
 

@@ -9,6 +9,7 @@ A stamp is a check on itself, and then fields such as `r=AAAAABBBBB`: a letter, 
     s  once for each sense: its key, and its rules and cue values
     w  once for each learned rule, deleted or not: the rule, and the words that it asks for
     n  once for each name that the person gave a sense: the name, and the sense's key
+    c  the number of examples, in digits;  x: a sample of them. See `training`
 """
 
 from collections import defaultdict

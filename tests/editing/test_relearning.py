@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import rulewsd
 from rulewsd.api.learn import learn
 from rulewsd.corpus import Record
 from rulewsd.editing.relearning.assembly import _table
@@ -243,13 +244,13 @@ def test_what_would_spoil_the_file_is_refused(bench, options, message):
     assert bench.text == before
 
 
-@pytest.mark.parametrize("afresh", [False, True])
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "message", "afresh"),
     [
-        (b"word,sense,text\nbank,firm,A bank.\n", "not a rule file"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0", "not a rule file"),
-        (b'WORD "bank"\nIF NEAR "x" THN y\n', "has mistakes"),
+        (b"word,sense,text\nbank,firm,A bank.\n", "not a rule file", False),
+        (b"word,sense,text\nbank,firm,A bank.\n", "not a rule file", True),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not a rule file", True),
+        (b'WORD "bank"\nIF NEAR "x" THN y\n', "has mistakes", False),
     ],
 )
 def test_only_a_sound_rule_file_is_overwritten(tmp_path, content, message, afresh):
@@ -272,3 +273,46 @@ def test_afresh_keeps_every_earlier_file(bench):
         edited = bench.text
         assert backup in bench.learn(afresh=True)
         assert (bench.text, Path(bench.path.parent, backup).read_text()) == (fresh, edited)
+
+
+def test_afresh_also_replaces_a_file_with_mistakes(bench):
+    fresh = bench.text
+    bench.sub("THEN", "THN")
+    broken = bench.text
+    bench.learn(afresh=True)
+    assert (bench.text, Path(f"{bench.path}.bak").read_text()) == (fresh, broken)
+
+
+def test_rules_are_not_written_to_a_file_called_dash():
+    with pytest.raises(RulewsdError, match="written to a file"):
+        learn(examples(), "-")
+
+
+def test_a_handful_is_refused_even_if_the_figures_were_deleted(bench):
+    bench.sub(r" +# .*", "", count=0)
+    with pytest.raises(RulewsdError, match="learned from 120 examples"):
+        bench.learn(examples(each=2))
+
+
+def test_wholly_other_data_is_pointed_out(bench):
+    assert "few or none" not in bench.learn(examples() + examples(1))
+    assert "few or none of the examples that `bank`, `bond`" in bench.learn(examples(2, each=50))
+
+
+def test_a_changed_learned_rule_gets_no_held_out_figure(bench):
+    bench.sub(r'^(  IF .*"erode".*) THEN', r'\1 AND NOT NEAR "otter" THEN')
+    for _ in bench.again():
+        (changed,) = edits(bench.bank).own
+        assert not changed.figure.held_out
+
+
+def test_scores_follow_a_renamed_sense(bench, tmp_path):
+    (old := tmp_path / "old.rules").write_text(bench.text)
+    data = examples(1)
+    bench.sub(r" shore\b", " riverside", count=0)
+    for _ in range(2):
+        assert rulewsd.eval(data, rules=bench.path).accuracy > 0.8
+        assert rulewsd.check(data, rules=bench.path).scores.accuracy.rate > 0.8
+        changes = rulewsd.diff(old, bench.path, data).changes
+        assert sum(one.kind == "changed" for one in changes) > 0.8 * len(changes)
+        bench.learn()

@@ -34,6 +34,13 @@ def test_a_score_on_the_training_data_says_so(banks):
     assert "held out only if" in str(unseen)
 
 
+def test_training_data_is_known_by_its_sentences_and_not_by_their_number(banks):
+    rulewsd.learn(banks[:35])
+    assert rulewsd.eval(banks[35:]).basis == "unknown"
+    assert rulewsd.eval(banks[:30]).basis == "training"
+    assert "NOT all held out" in str(rulewsd.eval(banks[20:]))
+
+
 def test_without_a_rule_file_learning_is_cross_validated(examples, tmp_path):
     result = run(examples / "corpus.csv", "--word", "Bank", "--json")
     found = json.loads(result.stdout)

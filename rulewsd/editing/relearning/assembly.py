@@ -16,6 +16,7 @@ from rulewsd.rules import FirstSenses, RuleFile, Target, stamp_block
 from rulewsd.rules.edits import Lists, sealed
 from rulewsd.rules.shelf import Shelf, stored
 from rulewsd.rules.table import write_row
+from rulewsd.rules.training import training_fields
 
 
 def merged(words: Sequence[Learned], assignments: Sequence[Assignment]) -> list[Learned]:
@@ -37,7 +38,7 @@ def assemble(
     lists = merge_lists(earlier.lists, lists, (blocks.get(t) or earlier.blocks[t] for t in order))
     for one in assignments:
         kept = one.edits if isinstance(one, Revision) else None
-        blocks[one.target] = stamp_block(blocks[one.target], lists, kept)
+        blocks[one.target] = stamp_block(blocks[one.target], lists, kept, training_fields(one.records))
     items = dict(stored(earlier.blocks)) | blocks
     shelf = Shelf({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
     table = _table(FirstSenses.of(earlier.first_senses), first_senses)

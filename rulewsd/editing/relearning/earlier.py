@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.files import PathLike, read_text, write_atomically
+from rulewsd.files import STDIN, PathLike, read_text, write_atomically
 from rulewsd.rules import Header, RuleFile, parse
 from rulewsd.text import load_analyser
 from rulewsd.text.languages import language_code
@@ -25,12 +25,13 @@ class Output:
 
     @classmethod
     def at(cls, path: PathLike | None, afresh: bool) -> "Output":
-        """Anything there must be a rule file with no mistake, or else empty."""
+        """Anything there must be empty or a rule file: a sound one, if its edits are to be kept."""
+        if path == STDIN:
+            raise error("rules are written to a file, so that edits can be kept", "name one with -o")
         content = _content(path)
         if path is None or not content or content.isspace():
             return cls(path, content)
-        earlier = _read(path)
-        return cls(path, content, None if afresh else earlier, afresh)
+        return cls(path, content, _read(path, afresh), afresh)
 
     def header(self, language: str | None, spacy: str | None) -> Header:
         """The earlier file's settings hold, since its rules depend on them."""
@@ -72,14 +73,17 @@ def _content(path: PathLike | None) -> bytes | None:
         raise error(f"cannot read the file: {cause.strerror}", "name another with -o", file=path) from cause
 
 
-def _read(path: PathLike) -> RuleFile:
+def _read(path: PathLike, afresh: bool) -> RuleFile | None:
     text = ""
     try:
-        return parse(text := read_text(path), path)
+        earlier = parse(text := read_text(path), path)
     except RulewsdError as fault:
         if not _OPENING.search(text):
             message = "this is not a rule file, so it is not overwritten"
             raise error(message, "name another file with -o", file=path) from None
+        if afresh:
+            return None
         message = "the file has mistakes, so its edits cannot be kept, and it is not overwritten"
-        last = Diagnostic(message, "mend them, or name another file with -o", str(path))
+        last = Diagnostic(message, "mend them, name another file with -o, or use --afresh", str(path))
         raise RulewsdError(*fault.diagnostics, last) from None
+    return None if afresh else earlier

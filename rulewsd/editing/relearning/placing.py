@@ -42,10 +42,11 @@ def _arranged(head: Sequence[Rule], given: Sequence[Rule], learned: Sequence[Rul
 
 
 def with_own_figures(rules: Sequence[Rule], revision: Revision) -> list[Rule]:
-    """The person's rules were fitted to none of the data, so all of it is held out from them."""
+    """All the data is held out from a person's rule, unless they made it by changing a learned one."""
     measured, at = list(rules), -1
     for rule, records in revision.decided:
         at = measured.index(rule, at + 1)
         right = sum(rule.sense in record.senses for record in records)
-        measured[at] = replace(rule, figure=Figure(right, len(records)) if records else None)
+        held_out = not revision.edits.echoes_deleted_rule(rule.sense, rule.condition)
+        measured[at] = replace(rule, figure=Figure(right, len(records), held_out) if records else None)
     return measured

@@ -15,6 +15,7 @@ from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import Block, RuleFile, WordList, edits
 from rulewsd.rules.edits import was_deleted
 from rulewsd.rules.stamps import read_stamp
+from rulewsd.rules.training import training_of
 
 # New data is a mere handful if it has under this share of a block's examples, and this many fewer.
 SMALLEST_SHARE, FEWER = 0.5, 10
@@ -30,6 +31,9 @@ def around_edits(
     if gone := [one.target for one in assignments if was_deleted(earlier, one.target)]:
         remedy = f'to learn one again, add its WORD line alone, such as WORD "{gone[0].word}"'
         notify([Diagnostic(f"left out {named(gone)}, whose block you deleted", remedy, severity="note")])
+    if replaced := [one.target for one in assignments if _lacks_earlier_examples(one, earlier)]:
+        message = f"this data has few or none of the examples that {named(replaced)} had been learned from"
+        notify([Diagnostic(message, "to learn from both, name the earlier data too", severity="note")])
     wanted = [one for one in assignments if not was_deleted(earlier, one.target)]
     revised = (_revised(one, earlier, notify) for one in with_lists(wanted, earlier, borrowed))
     return [one for one in revised if one.records]
@@ -57,12 +61,19 @@ def _is_emptied(block: Block) -> bool:
     return not block.sense_names()
 
 
+def _lacks_earlier_examples(assignment: Assignment, earlier: RuleFile) -> bool:
+    block = earlier.blocks.get(assignment.target)
+    training = training_of(block) if block and not _is_emptied(block) else None
+    return training is not None and training.share_among(assignment.records) == 0
+
+
 def _refuse_handfuls(assignments: Sequence[Assignment], earlier: RuleFile) -> None:
     faults = []
     for one in assignments:
         block, now = earlier.blocks.get(one.target), len(one.records)
-        if block and block.learned and not _is_emptied(block):
-            before = block.learned.examples
+        if block and not _is_emptied(block):
+            # The figure on the WORD line looks like a comment, and so may have been deleted.
+            before = known.examples if (known := training_of(block) or block.learned) else 0
             if now < SMALLEST_SHARE * before and now + FEWER <= before:
                 message = f"`{one.target}` was learned from {before:,} examples, and this data has {now:,}"
                 faults.append(Diagnostic(message, file=earlier.path, line=block.line))

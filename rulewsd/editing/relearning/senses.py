@@ -8,14 +8,14 @@ from rulewsd.errors import Diagnostic
 from rulewsd.interpreter.prose import counted
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import Block, Edits, Sense, write_sense
+from rulewsd.rules.edits import renaming
 
 
 def relabel(assignment: Assignment, earlier: Block, edits: Edits) -> tuple[Assignment, list[Diagnostic]]:
     """A renamed sense gets its new name. The examples of a deleted one are left out."""
-    present, key = earlier.sense_names(), edits.hasher.key
-    by_key = {key(name): name for name in present}
+    present, renamed = earlier.sense_names(), renaming(earlier)
     names = {
-        label: None if edits.is_deleted(Sense(label)) else by_key.get(key(label), label)
+        label: None if edits.is_deleted(Sense(label)) else renamed(label)
         for label in assignment.senses()
         if label not in present
     }
