@@ -5,20 +5,14 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
-from rulewsd.corpus.findings import BadRecord
-from rulewsd.corpus.record import Record
-from rulewsd.corpus.targets import locate
-from rulewsd.errors import did_you_mean, error
+from rulewsd.errors import error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.account import Account, account
-from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.layout import Layout
-from rulewsd.interpreter.lexicon import Claim
+from rulewsd.interpreter.lookup import claims_of, decisions_on
 from rulewsd.interpreter.summary import Summary, summarise
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.rules.model import RuleFile, Target
-from rulewsd.text import split
 
 if TYPE_CHECKING:
     from rulewsd.api.data import Notify, Sources
@@ -107,41 +101,3 @@ def explain(
     if draw is not None:
         explanation.picture(tree=tree).save(draw)
     return explanation
-
-
-def claims_of(word: str, engine: Engine) -> list[Claim]:
-    """The blocks and first senses of a word, or of the word that it is a form of."""
-    passage = engine.analyser.analyse(word)
-    whole = (
-        claims for *span, claims in engine.finder.lexicon.spans(passage) if span == [0, len(passage.words)]
-    )
-    if claims := engine.finder.lexicon.named(word) or list(next(whole, ())):
-        return claims
-    known = (target.word for file in engine.files for target in (*file.blocks, *file.first_senses))
-    names = ", ".join(file.path for file in engine.files)
-    raise error(f"there are no rules for `{word}`", did_you_mean(word, known), file=names)
-
-
-def decisions_on(word: str, text: str, tagger: Tagger) -> list[Decision]:
-    """What `tag` says of the word in this text: where it is marked, or else wherever it is found."""
-    words = [claim.target.word for claim in claims_of(word, tagger.engine)]
-    if marked := _marked(words[0], text, tagger.engine.analyser.language):
-        return list(tagger.tag_records([marked]))
-    everything = tagger.tag(text)
-    # Where a longer target takes the word in, that is the answer.
-    found = [one for one in everything if one.word in words] or [
-        one for one in everything if set(split(words[0])) < set(split(one.word))
-    ]
-    if not found:
-        raise error(f"`{word}` was not found in the text", "mark the target [like this]")
-    return found
-
-
-def _marked(word: str, text: str, language: str) -> Record | None:
-    if "[" not in text:
-        return None
-    try:
-        plain, (start, end) = locate(text, word, language)
-    except BadRecord:
-        return None  # the brackets are the text's own, or there are several: explain every occurrence
-    return Record(word, plain, start, end) if plain != text else None

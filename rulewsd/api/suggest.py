@@ -1,24 +1,20 @@
 """`suggest`: raw text in, and out a table of the occurrences most worth labelling."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
-
-import numpy as np
 
 from rulewsd.api import data
 from rulewsd.api.data import Notify, Sources, warn
-from rulewsd.corpus import Record
 from rulewsd.errors import Diagnostic, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
-from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.learning.words import assignments_of
 from rulewsd.rules.model import Block, Forms, Header, Target
 from rulewsd.teaching import worksheet
-from rulewsd.teaching.selection import METHODS, Pool
-from rulewsd.teaching.unlabelled import fresh, gather
+from rulewsd.teaching.selection import METHODS
+from rulewsd.teaching.shortlist import Shortlist
+from rulewsd.teaching.unlabelled import gather
 from rulewsd.teaching.worksheet import Suggestion
 from rulewsd.text import load_analyser
 
@@ -59,11 +55,13 @@ def suggest(
     if not found:
         named = ", ".join(f"`{block.target}`" for block in blocks[:10])
         raise error(f"the text has no occurrence of {named}", "check the spelling, and the --language")
-    adviser = _Adviser(header, engine, by, seed, notify)
-    ranked = [
-        adviser.best(found[target], assigned[target].records if target in assigned else (), n)
-        for target in sorted(found, key=str)
-    ]
+    ranked = []
+    for target in sorted(found, key=str):
+        shortlist = Shortlist(found[target], assigned[target].records if target in assigned else (), header)
+        if by == "committee" and shortlist.records and not shortlist.is_taught:
+            message = f"no committee was formed for `{target.word}`, as that takes labels of two senses"
+            notify([Diagnostic(message, "give them with --labelled", severity="note")])
+        ranked.append(list(shortlist.best(n, engine, by, seed).values()))
     chosen = _shared_out(ranked, n)
     if not chosen:
         raise error("every occurrence in the text is labelled already", "give more text")
@@ -96,39 +94,6 @@ def _blocks(words: str | Iterable[str], labelled: Sequence[Block], engine: Engin
     if not targets:
         raise error("there is no word to look for", "give `--word WORD`, `--labelled DATA` or `-r RULES`")
     return [Block(target, Forms(forms.get(target, frozenset()))) for target in targets]
-
-
-@dataclass(frozen=True)
-class _Adviser:
-    header: Header
-    engine: Engine | None
-    by: str
-    seed: int
-    notify: Notify
-
-    def best(self, found: Sequence[Record], known: Sequence[Record], n: int) -> list[Suggestion]:
-        """One word's best occurrences, in order. Labels of two senses or more decide, and else the rules."""
-        analyser = load_analyser(self.header.language, self.header.model)
-        known = [*known, *(record for record in found if record.senses)]
-        found = [record for record in found if not record.senses]
-        seen, others = (occurrences(some, analyser, self.header.reach) for some in (known, found))
-        record_of = dict(zip(others, found, strict=True))
-        if not (new := fresh(others, seen)):
-            return []
-        add_tags([*new, *seen], analyser)
-        pool, records = Pool.of([*new, *seen], analyser), [record_of[one] for one in new]
-        taught = len({sense for record in known for sense in record.senses}) > 1
-        if self.by == "committee" and not taught:
-            message = f"no committee was formed for `{records[0].word}`, as that takes labels of two senses"
-            self.notify([Diagnostic(message, "give them with --labelled", severity="note")])
-        if self.engine and not taught:
-            verdicts = [decision.verdict for decision in self.engine.tag_records(records)]
-            opinion = pool.opinion_of([*verdicts, *[None] * len(seen)])
-        else:
-            labels = {row: record.senses for row, record in enumerate(known, len(new))}
-            opinion = pool.opinion(labels, self.by, self.seed)
-        rows = pool.choose(opinion.doubts, np.arange(pool.cases.size) < len(new), n)
-        return [Suggestion(records[row], opinion.guesses[row]) for row in rows]
 
 
 def _shared_out(ranked: Sequence[Sequence[Suggestion]], n: int) -> list[Suggestion]:

@@ -15,7 +15,7 @@ from rulewsd.rules import parse, write, write_rule
 from rulewsd.rules.model import Block, Condition, Otherwise, Rule, RuleFile, Target
 
 INDENT = "  "
-_LINE_ENDS = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+LINE_ENDS = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 _THEN = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^"#])*?\bTHEN\b', re.IGNORECASE)  # outside quotes and comments
 
 
@@ -70,7 +70,7 @@ def propose(
 
 def apply(proposal: Proposal, text: str) -> str:
     """The text of the rule file with the rule in it. Every other line stays as it is."""
-    lines = [line for line in _LINE_ENDS.split(text) if line]
+    lines = [line for line in LINE_ENDS.split(text) if line]
     end = next((line[len(line.rstrip("\r\n")) :] for line in lines[:1]), "") or "\n"
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += end
