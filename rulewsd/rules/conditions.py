@@ -4,10 +4,20 @@ import re
 from collections.abc import Collection
 
 from rulewsd.errors import did_you_mean
-from rulewsd.features import ATTRIBUTES, LONGEST_ENDING, NAMED, TARGET, Feature, Near, Phrase, Slot
+from rulewsd.features import ATTRIBUTES, LONGEST_ENDING, NAMED, Feature, Near, Phrase, Slot
 from rulewsd.rules.model import And, Condition, Match, Not, Or
 from rulewsd.rules.source import Mistake
-from rulewsd.rules.spelling import CHOICES, EXACT, NORMALISE, STRING, Kind, is_string, kind_of, unquote
+from rulewsd.rules.spelling import (
+    CHOICES,
+    EXACT,
+    NORMALISE,
+    STRING,
+    Kind,
+    is_string,
+    kind_of,
+    several_tokens,
+    unquote,
+)
 from rulewsd.rules.syntax import Node, Token
 
 LARGEST_NUMBER = 1_000_000
@@ -123,11 +133,8 @@ class Meaning:
             self.refuse(token, f"`{feature.name.split()[0]}` needs a word", "write one between the quotes")
         elif exact or not value:
             pass
-        elif kind == "token" and " " in value:
-            message = (
-                f"{token.text} is {value.count(' ') + 1} tokens, and `{feature and feature.name}` reads one"
-            )
-            self.refuse(token, message, f'use `NEAR "{value}"`, or `PHRASE` with `{TARGET}` for the target')
+        elif kind == "token" and feature and " " in value:
+            self.refuse(token, *several_tokens(value, feature))
         elif kind == "ending" and value[0] == "-" and value[1:].isalpha():
             self.refuse(token, "an ending is written without a hyphen", f'write "{value[1:]}"')
         elif kind == "pos" and value not in CHOICES[kind]:

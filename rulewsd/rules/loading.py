@@ -18,6 +18,7 @@ from rulewsd.rules.reader import Reader
 from rulewsd.rules.shelf import Shelf, Unread
 from rulewsd.rules.source import Source, tidy
 from rulewsd.rules.spelling import NAME, unquote
+from rulewsd.rules.unmatchable import unmatchable
 
 LARGEST_FILE = 200_000_000  # characters; rules for every word of a language take some millions
 
@@ -82,7 +83,7 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
         deleted=frozenset(ledger.stamps.keys() - present),
         text=source.text,
     )
-    return rule_file, _in_order(reader.diagnostics)
+    return rule_file, _in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
 def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
@@ -95,7 +96,11 @@ def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
         raise error("this is not one word's block", help, file=rule_file.path, line=first_line)
     block, earlier = blocks[0], rule_file.blocks.get(blocks[0].target)
     stray = [comment for remark in reader.remarks.values() for comment in remark.above]
-    return replace(block, below=(*block.below, *filter(None, stray)), stamp=earlier.stamp if earlier else "")
+    block = replace(block, below=(*block.below, *filter(None, stray)), stamp=earlier.stamp if earlier else "")
+    alone = replace(rule_file, blocks={block.target: block}, text="\n" * (first_line - 1) + text)
+    if mistakes := unmatchable(alone, ()):
+        raise RulewsdError(*mistakes)
+    return block
 
 
 def _stretches(text: str, ledger: Ledger) -> Iterator[Stretch]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 from unicodedata import is_normalized
 
-from rulewsd.features import Dependency, Feature, Near, Phrase, Slot
+from rulewsd.features import TARGET, Dependency, Feature, Near, Phrase, Slot
 from rulewsd.text import SHAPES, TAGS, fold, split
 
 # These are the grammar's terminals, which a test holds.
@@ -79,6 +79,14 @@ def kind_of(feature: Feature) -> Kind:
     if isinstance(feature, Slot):
         return _SLOT_KINDS.get(feature.attribute, "token")
     return "relation" if feature == Dependency("relation") else "token"
+
+
+def several_tokens(value: str, feature: Feature) -> tuple[str, str]:
+    """The message and help for a value that is too long for a feature of the kind `token`."""
+    message = f"{quote(value)} is {value.count(' ') + 1} tokens, and `{feature.name}` reads one"
+    if isinstance(feature, Slot) and not feature.offset:
+        return message, f"ask for any one token of the target, or for all with `PHRASE {quote(value)}`"
+    return message, f"use `NEAR {quote(value)}`, or `PHRASE` with `{TARGET}` for the target"
 
 
 def _tokenised(text: str) -> str:

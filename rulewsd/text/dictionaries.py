@@ -37,6 +37,10 @@ class Index(Mapping[str, str]):
     def __len__(self) -> int:
         return int(self._query("SELECT count(*) FROM lemmas").fetchone()[0])
 
+    def has_lemma(self, lemma: str) -> bool:
+        query = "SELECT 1 FROM lemmas WHERE CAST(lemma AS BLOB) = ?"
+        return self._query(query, (lemma.encode(errors="replace"),)).fetchone() is not None
+
 
 @cache
 def dictionary(language: str) -> Mapping[str, str]:
@@ -51,6 +55,13 @@ def dictionary(language: str) -> Mapping[str, str]:
         _write_index(path, unpacked)
         return Index(path)
     return unpacked
+
+
+def is_lemma(word: str, language: str) -> bool:
+    """Whether any form has this folded lemma. It reads the whole dictionary."""
+    lemmas = dictionary(language)
+    has = lemmas.has_lemma if isinstance(lemmas, Index) else lemmas.values().__contains__
+    return has(word) or has(word.capitalize())
 
 
 def _index_path(language: str) -> Path:
