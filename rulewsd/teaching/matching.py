@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 from rulewsd.errors import error
 from rulewsd.features import NAMED, Feature, Occurrence, Slot
 from rulewsd.files import PathLike
 from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.learning.encoding import content_words
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.word import Learned
 from rulewsd.learning.wordnet import WordNet
@@ -107,14 +109,21 @@ class _Widener:
             self.lists[name] = WordList(name, values, above=(about + ", ..." * (len(known) > MOST_NAMED),))
         return Match(match.feature, list_name=self._names[values])
 
+    @cached_property
+    def _function_words(self) -> set[str]:
+        """They neither lead nor follow: to WordNet, "a" is an angstrom and "in" an inch."""
+        return {lemma for one in self.seen for lemma in one.passage.lemmas} - content_words(self.seen)
+
     def _followed(self, feature: Feature) -> Mapping[str, str]:
         """For each unseen word, the known word most like it; of equals, the commoner, then the first."""
         if feature not in self._nearest:
             known = Counter(sorted(value for one in self.seen for value in feature.values(one)))
             best: dict[str, tuple[float, str]] = {}
-            for word, _ in known.most_common():
+            for word in (word for word, _ in known.most_common() if word not in self._function_words):
                 for other, similarity in self.thesaurus.alike(word, MATCHED[feature]).items():
                     if other not in known and similarity > best.get(other, (0.0,))[0]:
                         best[other] = similarity, word
-            self._nearest[feature] = {other: word for other, (_, word) in best.items()}
+            self._nearest[feature] = {
+                other: best[other][1] for other in best if other not in self._function_words
+            }
         return self._nearest[feature]

@@ -51,6 +51,21 @@ def test_an_unseen_word_follows_the_known_word_most_like_it(wordnet, cues):
     assert "# Not seen in training, but like: " in similar.text
 
 
+def test_function_words_are_not_taken_for_the_nouns_that_are_spelled_alike(wordnet):
+    assert {"a", "centimeter"} <= Thesaurus(wordnet).alike("meter", None).keys()
+
+    def listed(*texts):
+        pairs = zip(texts, ("factory", "flora"), strict=True)
+        records = [{"text": f"{text} {n} times.", "sense": sense} for text, sense in pairs for n in range(10)]
+        lists = rulewsd.learn(records, None, similar=True).rules.lists
+        return {word for one in lists.values() for word in one.values}
+
+    assert "centimeter" not in listed("We saw a [plant]", "We saw the tomato [plant]")
+    assert listed("A man saw the meter [plant]", "A man saw the tomato [plant]") & {"a", "centimeter"} == {
+        "centimeter"
+    }
+
+
 def test_labelled_examples_are_decided_as_before(wordnet, examples):
     records = read(examples / "corpus.csv").records
     plain, similar = (rulewsd.learn(records, None, similar=on).rules for on in (False, True))
