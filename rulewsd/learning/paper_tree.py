@@ -86,21 +86,21 @@ def truths(instances: Sequence[Instance]) -> Mask:
     return np.array([rank in one.right for one in instances for rank in range(one.candidates)])
 
 
-def grow(sample: c45.Sample, first: Sequence[int] = (RANK,)) -> c45.Tree:
+def grow(sample: c45.Sample, first: Sequence[int] = (RANK,), settings: c45.Settings = SETTINGS) -> c45.Tree:
     """The unpruned tree, which asks about the `first` columns before C4.5 has its choice.
 
     C4.5 mostly puts the rank at the root itself. But between equally common senses no single test gains
     anything, and it would stop at once.
     """
     if not (first and sample.counts.all()):
-        return c45.grow(sample, SETTINGS)
+        return c45.grow(sample, settings)
     test = c45.Nominal(first[0], sample.table.arities[first[0]])
     parts = divide(sample, test)
     roots: list[int] = []
     below: list[c45.Node] = []
     for part in parts.values():
         roots.append(shift := len(below) + 1)
-        nodes = grow(part, first[1:]).nodes
+        nodes = grow(part, first[1:], settings).nodes
         below += (replace(node, children=tuple(child + shift for child in node.children)) for node in nodes)
     return c45.Tree((c45.Node(tuple(sample.counts.tolist()), test, tuple(parts), tuple(roots)), *below))
 
