@@ -13,12 +13,14 @@ from rulewsd.c45.table import Floats, Indices, Mask
 from rulewsd.features import Feature, Near, Phrase, Slot
 from rulewsd.learning.encoding import WINDOWS, Cases
 from rulewsd.learning.logistic import Problem, solve
+from rulewsd.learning.options import MAX_CUES
 
 SMOOTHING = 0.1  # added to each count, for the log-odds
 RESTING_SHARE = 0.07  # of its log-odds, a cue keeps this much where the data pull neither way
 OWN_CASE_DISCOUNT = 0.8  # a case helped to make its own cues, so while fitting it is mostly left out of them
 BIAS_STIFFNESS = 30.0  # small samples say little about how common a sense is
 BALANCE = 0.2  # 0 weighs all cases alike, 1 all senses
+LEAN_SIZE = 3  # cues a sense, times the square root of the number of cases
 SHORTLIST = 3  # times the budget: the cues that are fitted before the best are kept
 REACH_POWER = 0.9  # a cue's worth is its weight times its cases to this power
 DECIDED_WEIGHT = 0.25  # a case that a rule decides still shows what goes with its sense
@@ -28,11 +30,13 @@ MOST_POINTS = 9
 
 @dataclass(frozen=True)
 class Recipe:
-    """The choices that are made anew for each word."""
+    """The choices that are made from the data."""
 
-    size: int  # cues a sense
+    size: int = MAX_CUES  # the most cues a sense
     penalty: float = 6.0
     window: Near = WINDOWS[0]  # of the words that tell the topic
+    by_frequency: bool = False  # whether senses start from how common they are, or level
+    lean: bool = False  # whether few cases get few cues
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,7 @@ class Cues:
         rows, owners = cases.rows_with(self.columns)
         cells, shape = self.senses[owners] * cases.size + rows, (len(self.head_start), cases.size)
         sums = np.bincount(cells, self.points[owners], shape[0] * shape[1]).reshape(shape)
-        totals: Floats = sums + self.head_start[:, None]
-        return totals
+        return (sums + self.head_start[:, None]).astype(float)
 
 
 def _trust(feature: Feature) -> tuple[float, float]:
@@ -106,36 +109,44 @@ class Evidence:
         """`wanted` is senses x cases: each case's weight, shared among its right senses."""
         self.cases = cases
         self.counts = cases.count(wanted)
-        totals = wanted.sum(1)
-        self.present = totals > 0
+        self.wanted, self.totals = wanted, wanted.sum(1)
+        self.present = self.totals > 0
         vocabulary = self.counts.any(0).sum()
         logs = np.log((self.counts + SMOOTHING) / (self.counts.sum(1)[:, None] + SMOOTHING * vocabulary))
         self.odds = np.where(self.counts > 0, logs - logs[self.present].mean(0), 0).clip(0)
-        balanced = wanted * np.maximum(totals, 1)[:, None] ** -BALANCE
-        self.wanted = balanced * (wanted.sum() / balanced.sum())
 
     def fit(self, recipe: Recipe, around: Around | None = None) -> Cues:
         """Fit a shortlist, keep the worthiest, fit those again, and round."""
-        around, wanted, counts = around or Around(), self.wanted, self.counts
+        around, counts = around or Around(), self.counts
+        wanted, prior = self._outset(recipe.by_frequency)
+        size = min(recipe.size, int(LEAN_SIZE * self.cases.size**0.5)) if recipe.lean else recipe.size
         if around.decided is not None and around.decided.any():
             counts = self.cases.count(wanted * np.where(around.decided, DECIDED_REACH, 1))
             wanted = wanted * np.where(around.decided, DECIDED_WEIGHT, 1)
         pool = self._pool(recipe.window, around, counts)
-        pool = pool.take(pool.best(pool.freedom**2, SHORTLIST * recipe.size))
+        pool = pool.take(pool.best(pool.freedom**2, SHORTLIST * size))
         offsets = np.where(self.present, 0.0, -np.inf)[:, None]
-        start = np.concatenate([RESTING_SHARE * pool.freedom, np.zeros(len(offsets))])
-        weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets), start)
-        kept = pool.best(weights, recipe.size)
+        problem = self._problem(pool, recipe.penalty, wanted, offsets, prior)
+        weights, biases = solve(problem, problem.rest)
+        kept = pool.best(weights, size)
         if around.points is not None:
             offsets = offsets + _unit(weights[~pool.ruled]) * around.points
         if around.points is not None or not kept[weights > 0].all():
             pool, start = pool.take(kept), np.concatenate([weights[kept], biases])
-            weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets), start)
+            weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets, prior), start)
         unit = _unit(weights[~pool.ruled])
         points = np.rint(weights / unit).clip(0, MOST_POINTS).astype(np.intp)
         cue = (points > 0) & ~pool.ruled
         head_start = np.rint((biases - biases[self.present].min()) / unit).astype(np.intp) * self.present
         return Cues(pool.columns[cue], pool.senses[cue], points[cue], head_start, unit)
+
+    def _outset(self, by_frequency: bool) -> tuple[Floats, Floats]:
+        """The weights of the cases, and each sense's log-odds before any cue."""
+        totals = np.maximum(self.totals, 1)
+        if by_frequency:
+            return self.wanted, np.log(totals)
+        balanced = self.wanted * totals[:, None] ** -BALANCE
+        return balanced * (self.wanted.sum() / balanced.sum()), np.zeros(len(totals))
 
     def _pool(self, window: Near, around: Around, counts: Floats) -> _Pool:
         trust = np.array([(0, 0) if f in WINDOWS and f != window else _trust(f) for f in self.cases.features])
@@ -146,7 +157,9 @@ class Evidence:
         ruled = np.zeros(len(columns), bool) if around.ruled is None else around.ruled[columns]
         return _Pool(senses, columns, freedom[senses, columns], counts[senses, columns] ** REACH_POWER, ruled)
 
-    def _problem(self, pool: _Pool, penalty: float, wanted: Floats, offsets: Floats) -> Problem:
+    def _problem(
+        self, pool: _Pool, penalty: float, wanted: Floats, offsets: Floats, prior: Floats
+    ) -> Problem:
         rows, owners = self.cases.rows_with(pool.columns)
         cells = pool.senses[owners] * self.cases.size + rows
         unseen = 1 - OWN_CASE_DISCOUNT / np.maximum(self.counts[pool.senses, pool.columns], 1)
@@ -154,7 +167,7 @@ class Evidence:
         stiffness = np.concatenate(
             [penalty * unseen / pool.freedom**2, np.full(len(offsets), BIAS_STIFFNESS)]
         )
-        rest = np.concatenate([RESTING_SHARE * pool.freedom, np.zeros(len(offsets))])
+        rest = np.concatenate([RESTING_SHARE * pool.freedom, prior])
         return Problem(wanted, offsets, cells, owners, amounts, stiffness, rest)
 
 

@@ -72,8 +72,7 @@ class Drafter:
 
     def recipe(self, folds: Indices, size: int) -> Recipe:
         """`folds` has the fold of each labelled occurrence."""
-        rest = np.full(self.lesson.cases.size - len(folds), -1)
-        return tune(self.lesson.cases, self.lesson.wanted, np.concatenate([folds, rest]), size)
+        return tune(self.lesson, folds, replace(self.assignment.recipe, size=size))
 
     def with_cues(self, chosen: Sequence[c45.Rule], recipe: Recipe) -> Block:
         """These rules, and cues for what they leave."""

@@ -10,6 +10,7 @@ import numpy as np
 from rulewsd.c45.table import Floats, Mask
 from rulewsd.corpus import Record
 from rulewsd.features import Near, Occurrence
+from rulewsd.learning.cues import Recipe
 from rulewsd.learning.encoding import WINDOWS, Cases, encode, features_for
 from rulewsd.rules.model import Block, Condition, Rule, Target, WordList
 from rulewsd.text import Analyser, fold, split
@@ -33,6 +34,7 @@ class Assignment:
     barred_cue: Callable[[str, Condition | None], bool] | None = None
     arrange: Callable[[Sequence[Rule]], Sequence[Rule]] | None = None  # puts learned rules among the given
     unlabelled: Sequence[Record] = ()  # for a teacher
+    recipe: Recipe = field(default_factory=Recipe)  # where the choice of its own recipe starts
 
     @property
     def size(self) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from rulewsd.c45.table import Floats, Indices, Mask
 from rulewsd.learning.cues import Evidence, Recipe
 from rulewsd.learning.encoding import WINDOWS, Cases
+from rulewsd.learning.lesson import Lesson
 from rulewsd.learning.logistic import softmax
 
 FEWEST_CASES = 40  # below this, a comparison is mostly chance
@@ -18,35 +19,48 @@ WEAKER = SMALLER = 3
 SMALLER_MAY_COST = 0.005  # of the cases, at worst
 
 
-def tune(cases: Cases, wanted: Floats, folds: Indices, size: int) -> Recipe:
-    """Each choice is tried in turn against the best recipe so far. A fold below 0 is never held out."""
-    best = Recipe(size)
-    if (folds >= 0).sum() < FEWEST_CASES:
-        return best
-    trials: list[tuple[Evidence, Cases, Mask]] = []
-    for fold in np.unique(folds[folds >= 0]):
-        if sum(tried.size for _, tried, _ in trials) < ENOUGH_TRIALS and (rest := folds != fold).any():
-            evidence = Evidence(cases.take(rest), wanted[:, rest])
-            trials.append((evidence, cases.take(~rest), wanted[:, ~rest] > 0))
+class Trials:
+    """Folds of a lesson, each tried on cues that are fitted to the others."""
 
-    def rightness(recipe: Recipe) -> Floats:
-        scores = []
-        for evidence, tried, right in trials:
+    def __init__(self, lesson: Lesson, folds: Indices) -> None:
+        """`folds` has the fold of each labelled occurrence. The cases after those are never tried."""
+        cases, wanted = lesson.cases, lesson.wanted
+        self._folds: list[tuple[Evidence, Cases, Mask]] = []
+        self.size = 0
+        for fold in np.unique(folds):
+            tried = np.pad(folds == fold, (0, cases.size - len(folds)))
+            if self.size < ENOUGH_TRIALS and not tried.all():
+                evidence = Evidence(cases.take(~tried), wanted[:, ~tried])
+                self._folds.append((evidence, cases.take(tried), wanted[:, tried] > 0))
+                self.size += int(tried.sum())
+
+    def rightness(self, recipe: Recipe) -> Floats:
+        """For each case tried, from 0 to 1."""
+        scores = [np.zeros(0)]
+        for evidence, tried, right in self._folds:
             cues = evidence.fit(recipe)
-            scores.append((softmax(cues.sums(tried) * cues.unit * SHARPNESS) * right).sum(0))
+            odds = np.where(evidence.present[:, None], cues.sums(tried) * cues.unit * SHARPNESS, -np.inf)
+            scores.append((softmax(odds) * right).sum(0))
         return np.concatenate(scores)
 
-    if not trials:
+
+def wins(gains: Floats, may_cost: float = 0) -> bool:
+    """Whether a change is better than chance would make it, given what it gained on each case."""
+    return bool(gains.mean() - PROOF * gains.std() / len(gains) ** 0.5 > -may_cost)
+
+
+def tune(lesson: Lesson, folds: Indices, best: Recipe) -> Recipe:
+    """Each choice is tried in turn against the best recipe so far."""
+    if len(folds) < FEWEST_CASES or not (trials := Trials(lesson, folds)).size:
         return best
-    to_beat = rightness(best)
+    to_beat = trials.rightness(best)
     changes: list[tuple[dict[str, Any], float]] = [
         ({"window": WINDOWS[1]}, 0),
         ({"penalty": best.penalty / WEAKER}, 0),
-        ({"size": -(-size // SMALLER)}, SMALLER_MAY_COST),
+        ({"size": -(-best.size // SMALLER)}, SMALLER_MAY_COST),
     ]
     for change, may_cost in changes:
         other = replace(best, **change)
-        gains = (score := rightness(other)) - to_beat
-        if gains.mean() - PROOF * gains.std() / len(gains) ** 0.5 > -may_cost:
+        if wins((score := trials.rightness(other)) - to_beat, may_cost):
             best, to_beat = other, score
     return best

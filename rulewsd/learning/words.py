@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
@@ -10,6 +13,7 @@ from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.learning.forms import forms_of
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import Options
+from rulewsd.learning.pooling import panel_of, shared_recipe, try_recipes
 from rulewsd.learning.word import Learned, learn_word, needs_context
 from rulewsd.rules.model import Block, Forms, Header, Target
 from rulewsd.text import Analyser, load_analyser
@@ -17,7 +21,9 @@ from rulewsd.text import Analyser, load_analyser
 BATCH = 20_000  # records; it bounds memory, and words in a batch share the analysis of their sentences
 WORTH_PROCESSES = 4_000  # records; fewer are learned before another process has started
 
-WordLearner = Callable[[Assignment, Sequence[Occurrence], Analyser, Options], Learned]
+Result = TypeVar("Result")
+Task = Callable[[Assignment, Sequence[Occurrence], Analyser, Options], Result]
+WordLearner = Task[Learned]
 
 
 def assignments_of(records: Iterable[Record], language: str) -> list[Assignment]:
@@ -39,30 +45,42 @@ def learn_words(
     learner: WordLearner = learn_word,
 ) -> list[Learned]:
     """In the order given, and the same for any `jobs`. `progress` gets the words just done, and all."""
-    learned = {}
-    for batch in _run(assignments, header, options, jobs, learner):
-        learned.update({one.block.target: one for one in batch})
-        if progress:
-            progress(len(batch), len(assignments))
-    return [learned[assignment.target] for assignment in assignments]
+    work = sum(assignment.size for assignment in assignments)
+    if len(assignments) == 1 or (jobs is None and work < WORTH_PROCESSES):
+        jobs = 1
+    if options.max_cues and (panel := panel_of(assignments)):
+        recipe = shared_recipe(_for_each(try_recipes, panel, header, options, jobs))
+        assignments = [replace(assignment, recipe=recipe) for assignment in assignments]
+    return _for_each(learner, assignments, header, options, jobs, progress)
 
 
-def _run(
+def _for_each(
+    task: Task[Result],
     assignments: Sequence[Assignment],
     header: Header,
     options: Options,
     jobs: int | None,
-    learner: WordLearner,
-) -> Iterable[list[Learned]]:
-    work = sum(assignment.size for assignment in assignments)
-    if jobs == 1 or len(assignments) == 1 or (jobs is None and work < WORTH_PROCESSES):
-        return (_learn_batch(batch, header, options, learner) for batch in _batches(assignments, BATCH))
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Result]:
+    results = {}
+    for batch in _run(partial(_do_batch, task, header, options), assignments, jobs):
+        results.update(batch)
+        if progress:
+            progress(len(batch), len(assignments))
+    return [results[assignment.target] for assignment in assignments]
+
+
+def _run(
+    do: Callable[[Sequence[Assignment]], Result], assignments: Sequence[Assignment], jobs: int | None
+) -> Iterable[Result]:
+    if jobs == 1:
+        return map(do, _batches(assignments, BATCH))
     import joblib
 
     workers = joblib.effective_n_jobs(jobs or -1)
-    batches = _batches(assignments, min(BATCH, work // (2 * workers)))
-    tasks = (joblib.delayed(_learn_batch)(batch, header, options, learner) for batch in batches)
-    results: Iterable[list[Learned]] = joblib.Parallel(workers, return_as="generator")(tasks)
+    work = sum(assignment.size for assignment in assignments)
+    tasks = map(joblib.delayed(do), _batches(assignments, min(BATCH, work // (2 * workers))))
+    results: Iterable[Result] = joblib.Parallel(workers, return_as="generator")(tasks)
     return results
 
 
@@ -79,15 +97,15 @@ def _batches(assignments: Sequence[Assignment], size: int) -> Iterator[list[Assi
     yield batch
 
 
-def _learn_batch(
-    batch: Sequence[Assignment], header: Header, options: Options, learner: WordLearner
-) -> list[Learned]:
+def _do_batch(
+    task: Task[Result], header: Header, options: Options, batch: Sequence[Assignment]
+) -> dict[Target, Result]:
     analyser = load_analyser(header.language, header.model)
     wanted = [assignment.records if needs_context(assignment) else () for assignment in batch]
     found = occurrences([record for records in wanted for record in records], analyser, header.reach)
     add_tags(found, analyser)
     remaining = iter(found)
-    return [
-        learner(assignment, list(islice(remaining, len(records))), analyser, options)
+    return {
+        assignment.target: task(assignment, list(islice(remaining, len(records))), analyser, options)
         for assignment, records in zip(batch, wanted, strict=True)
-    ]
+    }
