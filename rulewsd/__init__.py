@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulewsd.api.export import export as export
     from rulewsd.api.format import format as format
     from rulewsd.api.learn import learn as learn
+    from rulewsd.api.report import report as report
     from rulewsd.api.suggest import suggest as suggest
     from rulewsd.api.tag import tag as tag
     from rulewsd.corpus import Record as Record
@@ -36,6 +37,7 @@ _HOMES = {
     "export": "api.export",
     "format": "api.format",
     "learn": "api.learn",
+    "report": "api.report",
     "suggest": "api.suggest",
     "tag": "api.tag",
 }

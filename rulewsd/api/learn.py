@@ -21,6 +21,7 @@ from rulewsd.learning.paper import check_style, learn_paper
 from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
+from rulewsd.reporting.subject import check_name
 from rulewsd.rules import Header, RuleFile, Target, WordList, matches_in, parse, write
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
@@ -57,6 +58,7 @@ def learn(
     output: PathLike | None = "senses.rules",
     *,
     afresh: bool = False,
+    report: PathLike | None = None,
     language: str | None = None,
     spacy: str | None = None,
     for_raw_text: bool = False,
@@ -81,7 +83,9 @@ def learn(
     """Learn a block for each word of the data, and write the file unless `output` is None.
 
     A person's edits to that file are kept, unless `afresh`, which saves it beside the new one instead.
+    `report` names a web page to write about it.
     """
+    check_name(report)
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
     check_style(style, options, unlabelled=unlabelled, vectors=vectors, similar=similar or dictionary)
     place = Output.at(output, afresh)
@@ -124,7 +128,21 @@ def learn(
     if output is not None:
         trees = staying_trees(earlier, words) | learning.trees
         save_trees({target: trees[target] for target in rules.blocks if target in trees}, output)
+    if report is not None:
+        _report(learning, corpus.records, report, sense_map, has_file=output is not None)
     return learning
+
+
+def _report(
+    learning: Learning, records: Sequence[Record], page: PathLike, sense_map: PathLike | None, has_file: bool
+) -> None:
+    """Whatever there is to say about the data, learning has said."""
+    from rulewsd.api.report import report
+
+    rules, trees = learning.rules, None if has_file else learning.trees
+    report(
+        records, page, rules=rules, held_out=False, trees=trees, sense_map=sense_map, notify=lambda _: None
+    )
 
 
 def _needs_of_input(words: Sequence[Learned], analyser: Analyser) -> list[Diagnostic]:

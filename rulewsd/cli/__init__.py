@@ -20,6 +20,7 @@ COMMANDS: tuple[str, ...] = (
     "eval",
     "check",
     "diff",
+    "report",
     "suggest",
     "format",
     "export",

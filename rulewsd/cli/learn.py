@@ -30,6 +30,7 @@ Examples:
     help="The rule file.",
 )
 @click.option("--afresh", is_flag=True, help="Keep no edit of the earlier file, but save it as FILE.bak.")
+@click.option("--report", type=FILE, metavar="FILE", help="Also write a web page about the rules.")
 @learning_options
 @data_options
 def command(data: tuple[str, ...], output: str, **options: Any) -> None:
@@ -42,4 +43,4 @@ def command(data: tuple[str, ...], output: str, **options: Any) -> None:
     with progress("Learning") as advance:
         learning = learn(data, output, progress=advance, **options)
     show(learning.notes)
-    echo([str(learning), f"Wrote {output}."])
+    echo([str(learning), f"Wrote {' and '.join(filter(None, [output, options['report']]))}."])

@@ -53,12 +53,12 @@ class Comparison(Changes):
             yield from sentences(cause.changes, None if in_full else MOST_SENTENCES)
             yield ""
         yield from more(len(causes), most, "cause")
-        yield from self._verdict()
+        yield from self.verdict()
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
-    def _verdict(self) -> Iterator[str]:
+    def verdict(self) -> Iterator[str]:
         yield f"{counted(self.compared, 'occurrence')}: {outcome(self)}."
         if not self.old.total:
             yield from ["The data has no labels, so it cannot tell which file is better."] * bool(

@@ -123,12 +123,12 @@ class Evaluation:
 
 def trained_on(words: Sequence[WordScore]) -> list[Block]:
     """The blocks whose own examples are scored, if those are most of what learned blocks decided."""
-    overlaps = _overlaps(words)
+    found = overlaps(words)
     size = sum(word.accuracy.total for word in words if (block := _block(word)) and block.stamp)
-    return [block for block, _ in overlaps] if 2 * sum(seen for _, seen in overlaps) > size else []
+    return [block for block, _ in found] if 2 * sum(seen for _, seen in found) > size else []
 
 
-def _overlaps(words: Sequence[WordScore]) -> list[tuple[Block, float]]:
+def overlaps(words: Sequence[WordScore]) -> list[tuple[Block, float]]:
     """Each block that was learned from some of the scored records, and an estimate of how many."""
     found = []
     for word in words:
@@ -145,7 +145,7 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
         figures = (block.learned.score for block in blocks if block.learned)
         if (own := total(Share(one.right, one.total) for one in figures if one and one.held_out)).total:
             yield f"As learned, the file was right on {percent(own)} of {own.total:,} held-out cases."
-    elif _overlaps(words):
+    elif overlaps(words):
         yield "The file was learned from some of these sentences, so the scores are NOT all held out."
     elif any((block := _block(word)) and block.learned for word in words):
         yield "The scores are held out only if the file was not learned from these sentences."

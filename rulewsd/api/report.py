@@ -1,0 +1,144 @@
+"""`report`: one self-contained page about a rule file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from pathlib import Path
+
+from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.eval import Progress, curve
+from rulewsd.api.explain import claims_of
+from rulewsd.corpus import Record
+from rulewsd.corpus.sense_map import load_sense_map
+from rulewsd.errors import Diagnostic, error
+from rulewsd.evaluation.changes import compare
+from rulewsd.evaluation.comparison import Comparison
+from rulewsd.evaluation.curves import Curve, Kind
+from rulewsd.evaluation.mismatches import mismatches
+from rulewsd.evaluation.result import overlaps, trained_on
+from rulewsd.evaluation.sample import Sample
+from rulewsd.evaluation.scores import Scores, Share, outcomes_of, score
+from rulewsd.files import PathLike, write_atomically
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
+from rulewsd.learning.trees import WordTree, load_trees
+from rulewsd.reporting.markup import render_page
+from rulewsd.reporting.overview import Overview, sections_of
+from rulewsd.reporting.subject import MOST_SENTENCES, Basis, Subject, check_name
+from rulewsd.rules import Header, RuleFile, Target
+
+DEFAULT_REPORT = "report.html"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The page. In a notebook it shows itself."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{escape(self.html)}" width="100%" height="720" style="border:0"></iframe>'
+
+
+def report(
+    data: Sources | None = None,
+    output: PathLike | None = DEFAULT_REPORT,
+    *,
+    rules: Rules = DEFAULT_RULES,
+    old: PathLike | RuleFile | None = None,
+    words: Iterable[str] = (),
+    held_out: bool | None = None,
+    text: bool = True,
+    in_full: bool = False,
+    curves: Sequence[Kind | Curve] = (),
+    trees: Mapping[Target, WordTree] | None = None,
+    sense_map: PathLike | None = None,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    notify: Notify = warn,
+    progress: Progress = lambda steps, total: None,
+) -> Report:
+    """Make the page, with scores and sentences if there is labelled `data`, and write it to any `output`.
+
+    `held_out` says whether the rules were made without the data; left out, the page says what can be told.
+    `curves` are "size" or "labels", or else results of `rulewsd.curve`. `trees` replace those on disk.
+    """
+    check_name(output)
+    if data is None and (held_out is not None or any(isinstance(one, str) for one in curves)):
+        raise error("--held-out, --training and --curve are about data, and there is none", "name the data")
+    engine = Tagger(rules).engine
+    earlier = None if old is None else Tagger(old).engine.files[0]
+    names = [words] if isinstance(words, str) else words
+    targets = [claim.target for word in names for claim in claims_of(word, engine)] or None
+    records = [] if data is None else labelled(data, engine.analyser.language, key, columns, notify)
+    sample = Sample(_chosen(records, targets, engine, sense_map, notify))
+    decisions = sample.decide(engine.files)
+    scores = score(decisions, engine.files)
+    notify(mismatches(scores, engine.files[0].path))
+
+    basis, most = _basis(scores, held_out, notify), None if in_full else MOST_SENTENCES
+    subject = Subject(engine.files, basis, _trees(engine.files) if trees is None else trees, text, most)
+    changes = _comparison(sample.decide([earlier]), decisions) if earlier and decisions else None
+    page = Overview(
+        subject,
+        sections_of(subject, scores.words, targets, earlier, changes, progress),
+        ", ".join(dict.fromkeys(Path(one.file).name for one in records if one.file)),
+        earlier,
+        changes,
+        [_curve(one, sample.records, engine.files[0].header, progress) for one in curves],
+    )
+    made = Report(render_page(page))
+    if output is not None:
+        write_atomically(output, made.html)
+    return made
+
+
+def _chosen(
+    records: list[Record],
+    targets: Sequence[Target] | None,
+    engine: Engine,
+    sense_map: PathLike | None,
+    notify: Notify,
+) -> list[Record]:
+    """The records of the chosen words, in the senses of the map if there is one."""
+    if sense_map is not None:
+        converted = load_sense_map(sense_map).convert(records)
+        notify(converted.notes)
+        records = converted.records
+    if targets is None:
+        return records
+    named = cache(engine.finder.lexicon.named)
+    return [one for one in records if any(claim.target in targets for claim in named(one.word))]
+
+
+def _trees(files: Sequence[RuleFile]) -> dict[Target, WordTree]:
+    return {t: tree for file in reversed(files) if file.path for t, tree in load_trees(file.path).items()}
+
+
+def _comparison(before: Sequence[Decision], after: Sequence[Decision]) -> Comparison:
+    found = compare(before, after)
+    return Comparison(found.changes, found.compared, Share.of(one.right for one in outcomes_of(before)))
+
+
+def _curve(wanted: Kind | Curve, records: Sequence[Record], header: Header, progress: Progress) -> Curve:
+    if isinstance(wanted, Curve):
+        return wanted
+    return curve(records, wanted, language=header.language, spacy=header.model, progress=progress)
+
+
+def _basis(scores: Scores, held_out: bool | None, notify: Notify) -> Basis | None:
+    """The file knows a sample of its examples. That can prove an overlap, but not that there is none."""
+    if not scores.words:
+        return None
+    if held_out is False:
+        return "training"
+    if not overlaps(scores.words):
+        return "held-out" if held_out else "data"
+    if held_out:
+        message = (
+            "the rules were learned from some of these sentences, so the page does not call them held out"
+        )
+        notify([Diagnostic(message, severity="warning")])
+    return "training" if trained_on(scores.words) else "mixed"

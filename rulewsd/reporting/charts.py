@@ -1,0 +1,97 @@
+"""Accuracy against size or labels, as points for a chart."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor
+from typing import NamedTuple
+
+from rulewsd.evaluation.curves import Curve
+from rulewsd.evaluation.scores import Outcome, Share
+from rulewsd.interpreter.decider import Decider, Lists
+from rulewsd.rules import Block, Cue, CueList, cue_values, size_of
+
+RULE_COUNTS = (1, 2, 5, 20, 100)
+CUE_COUNTS = (30, 150)
+MOST_TICKS = 5
+TICK_STEPS = (1, 2, 5, 10, 25)  # percentage points
+
+
+class Point(NamedTuple):
+    name: str  # under the axis
+    detail: str  # on a second line
+    share: Share
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Points stand evenly from left to right. `baseline` is the most frequent sense."""
+
+    points: Sequence[Point]
+    baseline: Share
+
+    @property
+    def ticks(self) -> range:
+        """Round percentages that take in every interval, and the baseline."""
+        ends = [self.baseline.rate, *(end for point in self.points for end in point.share.interval)]
+        low, high = 100 * min(ends), 100 * max(ends)
+        step = next(step for step in TICK_STEPS if high - low <= step * (MOST_TICKS - 1))
+        return range(floor(low / step) * step, ceil(high / step) * step + 1, step)
+
+
+def chart_of(curve: Curve) -> Chart:
+    if curve.kind == "labels":
+        points = [Point(f"{one.labels:,.0f}", "labels", one.accuracy) for one in curve.points]
+    else:
+        points = [
+            Point(f"{one.rules:.1f} rules", f"{one.cues:,.0f} cues", one.accuracy) for one in curve.points
+        ]
+    return Chart(points, curve.points[-1].baseline)
+
+
+def cut_short(block: Block, lists: Lists, outcomes: Sequence[Outcome]) -> list[Point]:
+    """The score of the block's first rules, and then of all with the strongest cues. Nothing is refitted."""
+    return [
+        Point(
+            f"{len(part.rules)} IF",
+            f"{size_of(part, lists).cues:,} cues",
+            _score(part, lists, outcomes, block),
+        )
+        for part in _parts(block, lists)
+    ]
+
+
+def _parts(block: Block, lists: Lists) -> Iterator[Block]:
+    plain = block.otherwise and replace(block.otherwise, cues=False)
+    for count in sorted({min(count, len(block.rules)) for count in (0, *RULE_COUNTS, len(block.rules))}):
+        yield replace(block, rules=block.rules[:count], otherwise=plain, cue_lists=())
+    if block.otherwise and block.otherwise.cues and block.cue_lists:
+        size = size_of(block, lists).cues
+        yield from (_with_strongest(block, count) for count in CUE_COUNTS if count < size)
+        yield block
+
+
+def _with_strongest(block: Block, count: int) -> Block:
+    values = sorted(cue_values(block), key=lambda value: -abs(value.points))
+    always = [value for value in values if value.condition is None]
+    kept = defaultdict(list)
+    for value in always + [value for value in values if value.condition][:count]:
+        kept[value.sense].append(Cue(value.points, value.condition))
+    return replace(
+        block, cue_lists=tuple(CueList(one.sense, tuple(kept[one.sense])) for one in block.cue_lists)
+    )
+
+
+def _score(part: Block, lists: Lists, outcomes: Sequence[Outcome], whole: Block) -> Share:
+    """What a kept rule decided stays as it is, and no kept rule matches the rest."""
+    if part is whole:
+        return Share.of(one.right for one in outcomes)
+    kept, rest = {id(rule) for rule in part.rules}, Decider(replace(part, rules=()), lists)
+
+    def is_right(one: Outcome) -> bool:
+        if one.decision.verdict and id(one.decision.verdict.statement) in kept:
+            return one.right
+        verdict = rest.decide(one.decision.occurrence)
+        return verdict is not None and verdict.sense in one.decision.record.senses
+
+    return Share.of(map(is_right, outcomes))

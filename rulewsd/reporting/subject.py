@@ -1,0 +1,72 @@
+"""What a report is about, and what each of its figures was measured on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+from urllib.parse import quote
+
+from rulewsd.errors import error
+from rulewsd.evaluation.scores import Share
+from rulewsd.files import PathLike
+from rulewsd.learning.trees import WordTree
+from rulewsd.rules import Block, Figure, RuleFile, Target
+
+# `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
+Basis = Literal["held-out", "training", "mixed", "data"]
+
+ENDINGS = (".html", ".htm")
+MOST_SENTENCES = 200  # of one rule, with the same label and the same answer
+
+
+class Measure(NamedTuple):
+    """A share that says what it was measured on. A stale one was measured before an edit."""
+
+    share: Share
+    basis: Basis
+    stale: bool = False
+
+    @property
+    def flatters(self) -> bool:
+        return self.basis in ("training", "mixed")
+
+    @classmethod
+    def of(cls, figure: Figure | None, stale: bool = False) -> "Measure | None":
+        if not (figure and figure.total):
+            return None
+        return cls(Share(figure.right, figure.total), "held-out" if figure.held_out else "training", stale)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Layered rule files, and how to show them. `basis` is that of the data, and None without any."""
+
+    files: Sequence[RuleFile]
+    basis: Basis | None = None
+    trees: Mapping[Target, WordTree] = field(default_factory=dict)
+    text: bool = True
+    most: int | None = MOST_SENTENCES
+
+    def layers(self, target: Target) -> list[tuple[RuleFile, Block]]:
+        """The word's blocks that can be asked: nothing gets past an `OTHERWISE`."""
+        found = []
+        for file in self.files:
+            if block := file.blocks.get(target):
+                found.append((file, block))
+                if block.otherwise:
+                    break
+        return found
+
+    def first_sense(self, target: Target) -> str | None:
+        return next((file.first_senses[target] for file in self.files if target in file.first_senses), None)
+
+
+def check_name(output: PathLike | None) -> None:
+    """`-o` names the rule file in `learn`, so a slip here must not write over that, or over the data."""
+    if output is not None and Path(output).suffix.lower() not in ENDINGS:
+        raise error("this is no name for a web page", "end the report's name in .html", file=output)
+
+
+def anchor_of(target: Target) -> str:
+    """The id of a word's section. The ids within it go on from there with a slash."""
+    return "w-" + ",".join(quote(part, safe="") for part in target if part)
