@@ -169,6 +169,9 @@ class Near(Feature):
         parts, present = value.split(" "), occurrence.values(self)
         if not all(part in present for part in parts):
             return []
+        if len(parts) == 1:
+            words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+            return [token for token in self.tokens(occurrence) if value in (words[token], lemmas[token])]
         window = set(self.tokens(occurrence))
         runs = (range(start, start + len(parts)) for start in sorted(window))
         found = (run for run in runs if window.issuperset(run) and _spells(occurrence.passage, run, parts))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from rulewsd.features import NOTHING, Near, Occurrence, Phrase
+from rulewsd.features import NOTHING, Feature, Near, Occurrence, Phrase
 from rulewsd.interpreter.decider import Lists, values_of
 from rulewsd.rules.model import And, Block, Condition, Cue, Match, Not
 
@@ -89,9 +90,16 @@ def _examine_match(match: Match, occurrence: Occurrence, lists: Lists) -> Findin
 def _found(match: Match, occurrence: Occurrence, lists: Lists) -> dict[str, list[int]]:
     """The condition's values that are there, in alphabetical order, each with its tokens."""
     feature, present = match.feature, occurrence.values(match.feature)
-    likely = (value for value in values_of(match, lists) if value in present or not feature.lists(value))
+    values = values_of(match, lists)
+    if not (likely := values.intersection(present) | _unlisted(feature, values)):
+        return {}
     located = {value: feature.locate(occurrence, value) for value in sorted(likely)}
     return {value: tokens for value, tokens in located.items() if tokens or value == NOTHING in present}
+
+
+@lru_cache(maxsize=4096)  # a report asks of the same cues for sentence after sentence
+def _unlisted(feature: Feature, values: frozenset[str]) -> frozenset[str]:
+    return frozenset(value for value in values if not feature.lists(value))
 
 
 def _deciding(condition: Condition, holds: bool, parts: tuple[Finding, ...]) -> list[Finding]:
