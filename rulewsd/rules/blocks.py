@@ -1,6 +1,6 @@
 """Puts a block together from its statements, and finds those that do not fit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from rulewsd.errors import Diagnostic, did_you_mean
@@ -100,18 +100,21 @@ class Draft:
             examples=tuple(self._examples),
             below=self.below,
         )
-        for line, sense in self._undeclared(block):
-            self._refuse(line, f"unknown sense `{sense}`", did_you_mean(sense, self._senses), sense)
+        self._check_senses(block)
         if block.cue_lists and not self.damaged and not (block.otherwise and block.otherwise.cues):
             default = block.otherwise.sense if block.otherwise else block.cue_lists[0].sense
             help = f"end the rules with `OTHERWISE CUES ELSE {default}`, or delete the cues"
             self._refuse(block.cue_lists[0].line, "no OTHERWISE uses these cues", help)
         return block
 
-    def _undeclared(self, block: Block) -> Iterator[tuple[int, str]]:
-        for statement in block.statements() if self._senses else ():
-            if (
-                isinstance(statement, Rule | Otherwise | CueList | Example)
-                and statement.sense not in self._senses
-            ):
-                yield statement.line, statement.sense
+    def _check_senses(self, block: Block) -> None:
+        """With none declared any name will do, but for one that differs from another only in case."""
+        spellings: dict[str, str] = {}
+        for statement in block.statements():
+            if isinstance(statement, Rule | Otherwise | CueList | Example):
+                line, sense = statement.line, statement.sense
+                if self._senses and sense not in self._senses:
+                    self._refuse(line, f"unknown sense `{sense}`", did_you_mean(sense, self._senses), sense)
+                elif not self._senses and (first := spellings.setdefault(sense.lower(), sense)) != sense:
+                    help = "spell them alike or, if they are two senses, declare each with SENSE"
+                    self._refuse(line, f"`{sense}` and `{first}` differ only in case", help, sense)

@@ -1,15 +1,22 @@
 """Doubts about a file that parses. What `learn` wrote, and nobody changed, raises none."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from rulewsd.errors import Diagnostic
 from rulewsd.features import Near, Slot
 from rulewsd.files import PathLike
-from rulewsd.rules.edits import CueValue, Lists, edits, is_learned_list
+from rulewsd.rules.edits import Lists, edits, is_learned_list, values_in
+from rulewsd.rules.ledger import ONCE
 from rulewsd.rules.loading import parse_leniently
-from rulewsd.rules.model import And, Block, Condition, Match, Not, Or, Rule, RuleFile, matches_in
+from rulewsd.rules.model import And, Block, Condition, Header, Match, Not, Or, Rule, RuleFile, matches_in
+from rulewsd.rules.shelf import Unread, stored
 from rulewsd.rules.source import Source
+from rulewsd.rules.spelling import lists_named_in
 from rulewsd.text import load_analyser
+from rulewsd.text.languages import language_code
+from rulewsd.text.lemmas import ENGLISH
 
 Doubt = tuple[int, str, str, str]  # line, message, help, and the text to mark
 
@@ -23,51 +30,69 @@ def check_text(text: str, path: PathLike = "") -> list[Diagnostic]:
 
 
 def check_rules(rule_file: RuleFile) -> list[Diagnostic]:
-    blocks, source = rule_file.blocks.values(), Source(rule_file.text, rule_file.path)
+    lists = {name: one for name, one in rule_file.lists.items() if not is_learned_list(one)}
+    blocks = [rule_file.blocks[t] for t, item in stored(rule_file.blocks) if not _is_untouched(item, lists)]
+    source = Source(rule_file.text, rule_file.path)
     doubts = [doubt for block in blocks for doubt in _doubts(block, rule_file)]
     used = {m.list_name for block in blocks for part in block.conditions() for m in matches_in(part)}
-    for name, word_list in rule_file.lists.items():
-        if name not in used and not is_learned_list(word_list):
+    for name, word_list in lists.items():
+        if name not in used:
             doubts.append((word_list.line, f"list `{name}` is never used", f"use it as in `NEAR {name}`", ""))
-    return [source.about(*doubt, severity="warning") for doubt in sorted(set(doubts))]
+    notes = (note for block in blocks for note in _needs(block, rule_file.header))
+    return [
+        *(source.about(*doubt, severity="warning") for doubt in sorted(set(doubts))),
+        *(source.about(*note, severity="note") for note in islice(notes, 1)),
+    ]
+
+
+def _is_untouched(item: Block | Unread, own_lists: Lists) -> bool:
+    """Whether a person has surely had no hand in it. Most blocks of a large file then need no parsing."""
+    return (
+        isinstance(item, Unread)
+        and not any(sign in item.stamp for sign in (ONCE, " o=", " m="))
+        and not (own_lists and own_lists.keys() & lists_named_in(item.text))
+    )
+
+
+def _needs(block: Block, header: Header) -> Iterator[Doubt]:
+    """The conditions that will stop `tag` on any input but CoNLL-U."""
+    answered = (None, "tags") if language_code(header.language) == ENGLISH else (None,)
+    for _, statement in () if header.model else block.conditional():
+        for match in matches_in(statement.condition) if statement.condition else ():
+            if match.feature.needs not in answered:
+                name, remedy = match.feature.name, 'for raw text, add `ANALYSER spacy "name"`'
+                message = f"the built-in analyser cannot answer `{name}`, so only CoNLL-U can be tagged"
+                yield statement.line, message, remedy, name
 
 
 def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
-    found, lists = edits(block, rule_file.lists), rule_file.lists
-    for statement in found.stale:
-        yield statement.line, "the figure is stale after an edit", "learn again, or delete it", "# right"
-    if not found.any:
-        return
-    theirs = {*found.own, *found.moved}
-    for at, rule in enumerate(block.rules):
+    found, header = edits(block, rule_file.lists), rule_file.header
+    for stale in found.stale:
+        yield stale.line, "the figure is stale after an edit", "learn again, or delete it", "# right"
+    own = set(found.own)
+    yield from _idle_rules(block.rules, own | set(found.moved), rule_file.lists)
+    for sense, statement in () if header.model else block.conditional():
+        for item in [statement] if isinstance(statement, Rule) else values_in(sense, statement):
+            if item in own and item.condition:
+                yield from _inflected(item.condition, statement.line, header.language)
+
+
+def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Doubt]:
+    """A rule can shadow only those that share a value with it, so no others are compared."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, rule in enumerate(rules):
+        values = {value for match in matches_in(rule.condition) for value in _values(match, lists)}
+        above = (rules[place] for place in sorted({place for value in values for place in places[value]}))
+        rivals = (earlier for earlier in above if rule in theirs or earlier in theirs or earlier == rule)
         if rule in theirs and _contradicts(rule.condition, lists):
             yield rule.line, "this rule contradicts itself", "no text can meet all its conditions", ""
-            continue
-        rivals = (earlier for earlier in block.rules[:at] if rule in theirs or earlier in theirs)
-        if first := next((r for r in rivals if _implies(rule.condition, r.condition, lists)), None):
+        elif first := next((r for r in rivals if _implies(rule.condition, r.condition, lists)), None):
             if first == rule:
                 yield rule.line, f"this rule duplicates the one on line {first.line}", "delete one", ""
             else:
                 yield rule.line, f"this rule is shadowed by line {first.line}", "move it above that rule", ""
-    for item in found.own:
-        if isinstance(item, Rule | CueValue) and item.condition and not rule_file.header.model:
-            line = item.line if isinstance(item, Rule) else _cue_line(block, item)
-            yield from _inflected(item.condition, line, rule_file.header.language)
-
-
-def _cue_line(block: Block, value: CueValue) -> int:
-    cues = (cue for listed in block.cue_lists if listed.sense == value.sense for cue in listed.cues)
-    wanted = value.condition
-    return next(
-        cue.line
-        for cue in cues
-        if cue.condition == wanted
-        or (
-            isinstance(wanted, Match)
-            and isinstance(cue.condition, Match)
-            and (wanted.feature == cue.condition.feature and wanted.values <= cue.condition.values)
-        )
-    )
+        for value in values:
+            places[value].append(at)
 
 
 def _inflected(condition: Condition, line: int, language: str) -> Iterator[Doubt]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from rulewsd.errors import did_you_mean
 from rulewsd.features import ATTRIBUTES, LONGEST_ENDING, NAMED, Feature, Near, Phrase, Slot
 from rulewsd.rules.model import And, Condition, Match, Not, Or
-from rulewsd.rules.source import Mistake
+from rulewsd.rules.source import SINGLE_QUOTES, Mistake
 from rulewsd.rules.spelling import (
     CHOICES,
     EXACT,
@@ -120,6 +120,9 @@ class Meaning:
         kind = kind_of(feature)
         if token.text[0] == "{" or is_string(token.text) or kind in CHOICES:
             return Match(feature, self.values(token, kind, feature))
+        if token.text[0] in "'‘’":
+            self.refuse(token, *SINGLE_QUOTES)
+            return Match(feature)
         self.list_names.append(token)
         return Match(feature, list_name=token.text)
 

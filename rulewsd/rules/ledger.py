@@ -1,6 +1,7 @@
 """The closing section of a learned file: comment lines of hashes, which the tool writes and reads.
 
     #@ KEY CHECKSUM STAMP     for each learned block and list
+    #@ KEY CHECKSUM STAMP !C  for a block that was written again after an edit; C was its CHECKSUM as learned
     #@ KEY                    for each that a person deleted
     #@ file SEAL FRAME TABLE  once
 
@@ -20,6 +21,7 @@ from rulewsd.rules.model import Header, Target
 MARK = "#@ "
 BANNER = f"{MARK}Fingerprints of what was learned, by which rulewsd knows your edits. Leave them as they are."
 ABSENT = "-"
+ONCE = " !"
 KEY_LENGTH = 8  # 48 bits: no two of a whole language's words should share a key
 
 _LINE = re.compile(rf"\n{MARK}(.*)")
@@ -48,6 +50,11 @@ def key_of(name: Target | str) -> str:
 
 def checksum(text: str) -> str:
     return f"{crc32(text.encode(errors='surrogatepass')):08x}"
+
+
+def reread(stamp: str, learned_checksum: str = ABSENT) -> str:
+    """The stamp of a block whose text is no longer as it was learned."""
+    return stamp if not stamp or ONCE in stamp else f"{stamp}{ONCE}{learned_checksum}"
 
 
 def frame_of(header: Header, list_names: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """A rule file as plain values. Two values are equal when they say the same, wherever they were written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -112,7 +112,7 @@ class CueList(Statement):
     """`CUES sense`, and the cues under it."""
 
     sense: str
-    cues: tuple[Cue, ...] = ()
+    cues: Sequence[Cue] = ()
 
 
 @dataclass(frozen=True)
@@ -194,6 +194,11 @@ class Block(Statement):
         """The declared senses, and then any others that the block can give."""
         giving = (s for s in self.statements() if isinstance(s, Rule | Otherwise | CueList))
         return list(dict.fromkeys([sense.name for sense in self.senses] + [s.sense for s in giving]))
+
+    def conditional(self) -> Iterator[tuple[str, Rule | Cue]]:
+        """The rules and then the cues, each with its sense."""
+        yield from ((rule.sense, rule) for rule in self.rules)
+        yield from ((listed.sense, cue) for listed in self.cue_lists for cue in listed.cues)
 
     def conditions(self) -> Iterator[Condition]:
         """The conditions of the rules, and then those of the cues."""

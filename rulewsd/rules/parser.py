@@ -8,7 +8,7 @@ from typing import Any
 import lark
 
 from rulewsd.errors import did_you_mean
-from rulewsd.rules.source import Mistake
+from rulewsd.rules.source import SINGLE_QUOTES, Mistake
 from rulewsd.rules.spelling import KEYWORDS, NAME, OPENING_KEYWORDS, STRING
 from rulewsd.rules.syntax import Node, Token
 
@@ -119,7 +119,7 @@ def _quote_mistake(seen: str, at: int) -> Mistake | None:
     if len(seen) == 1 and seen in '"`“”„«':
         return Mistake("this quote is not closed on its line", 'end the text with a straight `"`', at)
     if seen[:1] in ("'", "‘", "’"):
-        return Mistake("single quotes do not make text", 'use double quotes: "like this"', at, len(seen))
+        return Mistake(*SINGLE_QUOTES, at, len(seen))
     return None
 
 

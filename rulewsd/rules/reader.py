@@ -25,6 +25,7 @@ HEADER = ("format", "language", "context", "analyser")
 TOP_LEVEL = (*HEADER, "list", "word", "first_senses")
 
 _VALUES = re.compile(r'"[^"\n]*"|[\s,]+')
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
 
 
@@ -57,6 +58,12 @@ class Reader:
         self.report(self.source.at(*written.place(mistake.at), mistake.width, mistake.message, mistake.help))
 
     def read(self, text: str, first_line: int) -> None:
+        if conflict := _CONFLICT.search(text):
+            line, help = (
+                first_line + text.count("\n", 0, conflict.start()),
+                "keep the lines that you want, and delete the markers",
+            )
+            raise RulewsdError(self.source.about(line, "the file has a conflict left from a merge", help))
         for written in statements(text, first_line):
             if written.codes:
                 self._statement(written)

@@ -10,6 +10,8 @@ from unicodedata import normalize
 from rulewsd.errors import Diagnostic
 from rulewsd.rules.spelling import OPENING_KEYWORDS, STRING
 
+SINGLE_QUOTES = "single quotes do not make text", 'use double quotes: "like this"'
+
 _ODD_SPACES = "\u00a0\u202f\u2007"
 # A quote that is never closed takes the rest of its line, so that it is reported as that.
 _CODE = re.compile(rf'(?:[^"`“”„«#]++|{STRING}|[^#].*)*+')

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulewsd.features import Slot
-from rulewsd.rules.ledger import digest, key_of
+from rulewsd.rules.ledger import ONCE, digest, key_of
 from rulewsd.rules.model import Block, Condition, Match, Not, Otherwise, Rule, Sense, Target, WordList
 from rulewsd.rules.spelling import kind_of
 
@@ -113,7 +113,7 @@ def _meaning(condition: Condition | None) -> str:
 
 def read_stamp(block: Block) -> Fields:
     """Each letter's fields. There are none where the stamp is lost or damaged."""
-    check, _, body = block.stamp.partition(" ")
+    check, _, body = block.stamp.partition(ONCE)[0].partition(" ")
     fields = defaultdict(list)
     for one in body.split() if check == hash_of(key_of(block.target), body) else ():
         fields[one[0]].append([one[at : at + HASH] for at in range(2, len(one), HASH)])

@@ -11,15 +11,14 @@ from rulewsd.rules.edits import edits
 from rulewsd.rules.model import Block, Cue, Match, Rule, RuleFile, WordList, matches_in
 from rulewsd.rules.shelf import Unread, stored
 from rulewsd.rules.source import Source
-from rulewsd.rules.spelling import NAME, kind_of, quote, several_tokens
+from rulewsd.rules.spelling import kind_of, lists_named_in, quote, several_tokens
 from rulewsd.rules.stamps import CueValue, Hasher, Item, read_stamp
 from rulewsd.text import Analyser, load_analyser, split
 from rulewsd.text.dictionaries import is_lemma
 
 Fault = tuple[str, str]  # message and help
 
-_NAMED = re.compile(rf"(?:IN|NEAR|PHRASE) ({NAME})")
-_LANGUAGE = re.compile(r"^[ \t]*LANGUAGE\b", re.MULTILINE | re.IGNORECASE)
+_LANGUAGE = re.compile(r"^[ \t]*LANGUAGE", re.MULTILINE | re.IGNORECASE)
 
 
 def unmatchable(rules: RuleFile, mistakes: Collection[Diagnostic]) -> list[Diagnostic]:
@@ -40,7 +39,7 @@ def unmatchable(rules: RuleFile, mistakes: Collection[Diagnostic]) -> list[Diagn
             rules.blocks[target]
             for target, item in stored(rules.blocks)
             if not isinstance(item, Unread)
-            or (lists and not mistakes and lists.keys() & _NAMED.findall(item.text))
+            or (lists and not mistakes and lists.keys() & lists_named_in(item.text))
         )
         checkers = (_Checker(block, analyser, source) for block in blocks if block.stamp or not block.learned)
         found = [one for checker in checkers for one in checker.mistakes(lists)]
@@ -54,9 +53,7 @@ class _Checker:
     source: Source
 
     def mistakes(self, own_lists: dict[str, WordList]) -> Iterator[Diagnostic]:
-        statements: list[tuple[str, Rule | Cue]] = [(rule.sense, rule) for rule in self.block.rules]
-        statements += [(listed.sense, cue) for listed in self.block.cue_lists for cue in listed.cues]
-        for sense, statement in statements:
+        for sense, statement in self.block.conditional():
             for match in matches_in(statement.condition) if statement.condition else ():
                 for value in sorted(match.values):
                     fault = self._fault(match.feature, value, match.values)

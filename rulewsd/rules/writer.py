@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from rulewsd.features import Near, Phrase
 from rulewsd.rules.figures import BORROWED, write_figure, write_provenance
 from rulewsd.rules.layout import Break, Line, Piece, Set, comment_lines, flat, joined, lay_out
-from rulewsd.rules.ledger import ABSENT, BANNER, MARK, checksum, frame_of, key_of
+from rulewsd.rules.ledger import ABSENT, BANNER, MARK, ONCE, checksum, frame_of, key_of
 from rulewsd.rules.model import (
     END,
     FORMAT,
@@ -55,7 +55,8 @@ def write_parts(rule_file: RuleFile) -> tuple[str, str]:
         else:
             parts.append(write_block(item) if isinstance(item, Block) else write_list(item))
         if item.stamp:
-            entries[key_of(name)] = f" {checksum(parts[-1])} {item.stamp}"
+            now = checksum(parts[-1])
+            entries[key_of(name)] = f" {now} {item.stamp.removesuffix(ONCE + now)}"
     table = FirstSenses.of(rule_file.first_senses)
     parts += [_table(table, remarks), joined(comment_lines(remarks.get(END, _BARE).above, ""))]
     body = "\n\n".join(filter(None, parts))

@@ -1,11 +1,18 @@
-"""The files in format1/ are frozen: they must always open."""
+"""The files in format1/ are frozen: they must always open, with the same tags and the same edits seen.
+
+`learn` wrote corpus.rules, and corpus.csv has what it tagged.
+"""
 
 from pathlib import Path
 
 import pytest
 
+import rulewsd
+from rulewsd.corpus import read
 from rulewsd.errors import RulewsdError
-from rulewsd.rules import Target, edits, load, parse, touched, write
+from rulewsd.rules import Target, edits, load, parse, touched, write, write_rule
+from rulewsd.rules.edits import renaming, was_deleted
+from rulewsd.rules.training import training_of
 
 FROZEN = Path(__file__).parent / "format1"
 TEXT = (FROZEN / "learned.rules").read_text(encoding="utf-8")
@@ -34,3 +41,33 @@ def test_a_changed_rule_is_own_deleted_and_stale():
 def test_a_mistake_made_from_outside_a_block_is_found_at_once(change):
     with pytest.raises(RulewsdError):
         parse(TEXT.replace(*change))
+
+
+REAL = (FROZEN / "corpus.rules").read_text(encoding="utf-8")
+TAGGED = read(FROZEN / "corpus.csv").records
+READINGS = pytest.mark.parametrize("text", [REAL, REAL.replace("\n  ", "\n\t")], ids=["shelved", "in full"])
+
+
+@READINGS
+def test_a_learned_file_gives_the_same_tags(text):
+    decisions = rulewsd.Tagger(parse(text)).tag_records(TAGGED)
+    assert [(one.sense, one.decided_by) for one in decisions] == [
+        (*record.senses, record.fields["decided_by"]) for record in TAGGED
+    ]
+    assert write(parse(text)) == REAL
+    assert not touched(parse(text))
+    assert not rulewsd.check(rules=parse(text)).diagnostics
+
+
+@READINGS
+def test_a_learned_file_shows_the_same_edits(text):
+    rules = parse(text)
+    bank, interest, ms = (rules.blocks[Target(word)] for word in ("bank", "interest", "MS"))
+    rule, cue, sense = edits(bank).own
+    assert (rule, cue.points, sense.name) == (bank.rules[0], -2, "shore")
+    assert renaming(bank)("river") == "shore"
+    (deleted,) = parse('WORD "interest"\nIF right_noun = "rate" THEN money').blocks[WORD].rules
+    assert edits(interest).is_deleted(deleted) and not edits(interest).own
+    assert list(map(write_rule, edits(ms).moved)) == ['IF lemma[-1] = "relapse" THEN multiple_sclerosis']
+    assert was_deleted(rules, Target("bond"))
+    assert training_of(bank).examples == 70 and training_of(bank).share_among(TAGGED) > 0
