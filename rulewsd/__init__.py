@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rulewsd.api.format import format as format
     from rulewsd.api.learn import learn as learn
     from rulewsd.api.report import report as report
+    from rulewsd.api.review import review as review
     from rulewsd.api.suggest import suggest as suggest
     from rulewsd.api.tag import tag as tag
     from rulewsd.corpus import Record as Record
@@ -38,6 +39,7 @@ _HOMES = {
     "format": "api.format",
     "learn": "api.learn",
     "report": "api.report",
+    "review": "api.review",
     "suggest": "api.suggest",
     "tag": "api.tag",
 }

@@ -10,7 +10,7 @@ import pytest
 import rulewsd
 
 TAGGING = ["errors", "files", "text", "features", "corpus", "rules", "interpreter"]
-LEARNING = ["c45", "learning", "teaching", "evaluation", "editing", "reporting"]
+LEARNING = ["c45", "learning", "teaching", "evaluation", "editing", "reporting", "reviewing"]
 PARTS = [*TAGGING, *LEARNING, "integrations", "api", "cli", "__main__"]
 PACKAGE = Path(rulewsd.__file__).parent
 

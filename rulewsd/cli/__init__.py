@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "check",
     "diff",
     "report",
+    "review",
     "suggest",
     "format",
     "export",

@@ -31,7 +31,7 @@ class Advice:
             yield from ("", *layout.wrapped(f"It does get {sense}, so there is nothing to mend."))
             return
         yield from layout.heading(f"Why not {sense}?")
-        for reason in _reasons(self.objections, None if in_full else MOST_RULES):
+        for reason in reasons(self.objections, None if in_full else MOST_RULES):
             yield from layout.wrapped(reason, "  - ")
         yield ""
         if self.proposal:
@@ -70,7 +70,7 @@ def advise(decision: Decision, sense: str, engine: Engine, data: Sequence[Decisi
     return Advice(found, proposal, data is not None)
 
 
-def _reasons(found: Objections, most: int | None) -> Iterator[str]:
+def reasons(found: Objections, most: int | None) -> Iterator[str]:
     decision, sense = found.decision, found.sense
     for rule in found.late:
         yield f"The rule at line {rule.line} matches, but comes too late: line {decision.line} decides first."

@@ -1,0 +1,70 @@
+"""`review`: the report on loopback, with editing and labelling."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.learn import learn
+from rulewsd.corpus import Record
+from rulewsd.errors import Diagnostic, error
+from rulewsd.files import PathLike
+from rulewsd.interpreter.tagger import DEFAULT_RULES, Tagger
+from rulewsd.reviewing.app import make_app
+from rulewsd.reviewing.desk import Desk
+from rulewsd.reviewing.labelling import Labelling
+from rulewsd.reviewing.labels import Labels
+from rulewsd.reviewing.server import Review
+from rulewsd.rules import Block, Forms, RuleFile, Target
+from rulewsd.teaching.unlabelled import gather
+
+DEFAULT_LABELS = "labels.jsonl"
+
+
+def review(
+    data: Sources = (),
+    *,
+    rules: PathLike = DEFAULT_RULES,
+    suggest: Sources = (),
+    labels: PathLike | None = None,
+    port: int = 0,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    notify: Notify = warn,
+    **learning: Any,
+) -> Review:
+    """Start serving, in the background, a page in which to edit the rules against the labelled `data`.
+
+    With `suggest`, the page asks for labels of the occurrences in that text, and keeps them in `labels`.
+    After each label the word is learned again, with the `learning` options that `learn` takes.
+    """
+    if not (isinstance(rules, str | os.PathLike) and Path(rules).is_file()):
+        raise error("there is no such rule file", "name one with -r, or make it with `learn`", file=rules)
+    if labels is not None and not suggest:
+        raise error("there is no text to label", "add --suggest TEXT, or name the labels as DATA")
+    file = Tagger(rules).engine.files[0]
+    records = labelled(data, file.header.language, key, columns, notify) if data else []
+    labelling = None
+    if suggest:
+        kept = Labels(labels or DEFAULT_LABELS, file.header.language)
+        given = {(one.text, one.start) for one in records}
+        records += [one for one in kept.records() if (one.text, one.start) not in given]
+
+        def learn_again(own: Sequence[Record]) -> tuple[RuleFile, Sequence[Diagnostic]]:
+            learned = learn(own, rules, **learning)
+            return learned.rules, learned.notes
+
+        labelling = Labelling(_occurrences(suggest, file, notify), kept, learn_again)
+    names = (Path(one.file).name for one in records if one.file)
+    return Review(make_app(Desk(rules, records), labelling, ", ".join(dict.fromkeys(names))), port)
+
+
+def _occurrences(text: Sources, file: RuleFile, notify: Notify) -> dict[Target, list[Record]]:
+    blocks = [Block(target, Forms(forms)) for target, forms in file.forms()]
+    found, notes = gather(text, blocks, file.header) if blocks else ({}, [])
+    notify(notes)
+    if not found:
+        remedy = 'give other text, or start a block for the word with a line such as WORD "bank"'
+        raise error("the text has no occurrence of any word in the rules", remedy, file=file.path)
+    return found

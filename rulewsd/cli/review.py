@@ -1,0 +1,52 @@
+"""`rulewsd review`."""
+
+import webbrowser
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
+from rulewsd.cli.recipe import learning_options
+from rulewsd.cli.terminal import show
+
+EXAMPLES = """\b
+Examples:
+  rulewsd review labelled.csv
+  rulewsd review labelled.csv --suggest news.txt
+  rulewsd review -r bank.rules --suggest news.txt --labels bank.jsonl
+"""
+
+
+@click.command("review", epilog=EXAMPLES)
+@click.argument("data", nargs=-1, type=FILE)
+@click.option(
+    "-r",
+    "--rules",
+    type=FILE,
+    default=DEFAULT_RULES,
+    show_default=True,
+    metavar="FILE",
+    help="The rule file.",
+)
+@click.option(
+    "--suggest", type=FILE, multiple=True, metavar="TEXT", help="Raw text to label. It may be repeated."
+)
+@click.option("--labels", type=FILE, metavar="FILE", help="Where the labels go.  [default: labels.jsonl]")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@data_options
+@learning_options
+def command(data: tuple[str, ...], no_browser: bool, **options: Any) -> None:
+    """Fix rules in your browser, and see what each edit does to the labelled DATA.
+
+    With --suggest you also label sentences there, and the rules are learned again as you go. The options
+    from --language on are those of `learn`, for that learning.
+    """
+    from rulewsd.api.review import review
+
+    with review(data, notify=show, **options) as running, suppress(KeyboardInterrupt):
+        click.echo(f"Reviewing {options['rules']} at {running.url}\nPress Ctrl-C to stop.")
+        if not no_browser:
+            webbrowser.open(running.url)
+        running.wait()

@@ -1,0 +1,1 @@
+"""The report, served on loopback, with editing and labelling."""
