@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from rulewsd.c45.table import Floats
 from rulewsd.errors import error
@@ -26,7 +27,7 @@ FORMAT = "give a text file with a word and its numbers on each line, as word2vec
 
 
 class Vectors:
-    """`words` are the lemmas that may become cues, and `frequencies` say how common they are."""
+    """`lendable` has the lemmas that may become cues although no training text shows them."""
 
     def __init__(
         self, table: Any, rows_of: Callable[[str], Sequence[int]], ranked: Sequence[str], language: str
@@ -38,11 +39,15 @@ class Vectors:
             if word.isalpha() and len(word) >= SHORTEST:
                 frequency[lemma(word) if rows_of(lemma(word)) else word] += rank**-ZIPF
         common = set(map(lemma, ranked[: min(FUNCTION_WORDS, len(ranked) // 100)]))
-        self.words = [word for word in frequency if word not in common]
-        self.frequencies = np.array([frequency[word] for word in self.words])
-        raw = self._raw(self.words or ranked)
+        self._frequency = {word: share for word, share in frequency.items() if word not in common}
+        # A vector made of pieces follows the spelling: it takes "carrot" for a kind of car.
+        self.lendable = [word for word in self._frequency if len(rows_of(word)) == 1]
+        raw = self._raw(list(self._frequency) or ranked)
         self._centre, self._usual_length = unit(raw).mean(0), float(np.median(np.linalg.norm(raw, axis=1)))
-        self.directions, self.strengths = self.of(self.words)
+
+    def frequencies(self, words: Sequence[str]) -> Floats:
+        """In proportion to how common the words are. A function word, or an unknown one, has 0."""
+        return np.array([self._frequency.get(word, 0.0) for word in words])
 
     def of(self, words: Sequence[str]) -> tuple[Floats, Floats]:
         """Each word's direction, and a strength up to 1: vague words have short vectors, unknown none."""
@@ -52,8 +57,12 @@ class Vectors:
         return directions, (lengths / (self._usual_length or 1)).clip(0, 1) ** 2
 
     def _raw(self, words: Sequence[str]) -> Floats:
-        sums = [self._table[list(self._rows_of(word))].sum(0, np.float32) for word in words]
-        return np.array(sums, np.float32).reshape(len(words), self._table.shape[1])
+        rows = list(map(self._rows_of, words))
+        used, places = np.unique(np.fromiter(chain.from_iterable(rows), np.intp), return_inverse=True)
+        starts = np.cumsum([0, *map(len, rows)])
+        sums = csr_array((np.ones(len(places)), places, starts), (len(words), len(used)))
+        raw: Floats = sums @ self._table[used].astype(float)
+        return raw
 
 
 def unit(vectors: Floats) -> Floats:
@@ -93,7 +102,7 @@ def _pieces(tokenizer: Any, word: str) -> list[int]:
 
 def _from_file(path: PathLike, language: str) -> Vectors:
     """Of spellings that differ only in case, the first is kept."""
-    name, rows, table = source_name(path), dict[str, list[int]](), []
+    name, rows, table = source_name(path), dict[str, list[int]](), list[Any]()
     size = 0
     for number, line in enumerate(islice(_lines(stream_text(path)), MOST_READ), 1):
         fields = line.replace("\t", " ").strip(" \r").split(" ")

@@ -1,0 +1,67 @@
+"""How many labels it takes to come near the accuracy of all labels, when `suggest` chooses them.
+
+    python benchmarks/suggest.py DATA [--plot docs/images/suggest.png]
+
+Each draw starts from 50 random labels a word of `classic`, and asks for more in rounds. The labels of
+train.jsonl stand in for a person. Rules come from `learn`, and are scored on test.jsonl as the mean over words.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from few_labels import heading, learned, plot, row
+from suites import by_word, load_suite
+
+import rulewsd
+from rulewsd import Record
+
+FIRST = 50  # labels
+ROUNDS = (3, 5, 7, 10, 12, 15, 17, 20, 22, 25, 28, 32)  # percent of a word's labels, after each round
+SCORED = (5, 10, 15, 20, 25, 32)
+
+
+def rounds(records: Sequence[Record], by: str, seed: int) -> Iterator[list[Record]]:
+    """One word's labelled records, after each round that is scored."""
+    left = {str(at): record for at, record in enumerate(random.Random(seed).sample(records, len(records)))}
+    labelled = [left.pop(name) for name in list(left)[:FIRST]]
+    for percent in ROUNDS:
+        if (wanted := len(records) * percent // 100 - len(labelled)) > 0:
+            names = list(left)[:wanted]
+            if by != "random":
+                text = [replace(record, id=name, senses=()) for name, record in left.items()]
+                chosen = rulewsd.suggest(text, n=wanted, labelled=labelled, by=by, seed=seed)
+                names = [one.record.id for one in chosen]
+            labelled = [*labelled, *map(left.pop, names)]
+        if percent in SCORED:
+            yield labelled
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of the suites")
+    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--by", nargs="+", default=["margin", "committee", "random"])
+    parser.add_argument("--plot", type=Path)
+    given = parser.parse_args()
+    suite, seeds = load_suite(given.data, "classic"), range(given.draws)
+
+    def draw(by: str, seed: int) -> list[float]:
+        stages = zip(*(rounds(own, by, seed) for own in by_word(suite.train).values()), strict=True)
+        return [suite.score(learned(suite, [r for own in stage for r in own], seed=seed)) for stage in stages]
+
+    everything, curves = fmean(suite.score(learned(suite, suite.train, seed=seed)) for seed in seeds), {}
+    print(f"All labels: {everything:.1f}\n")
+    heading("Chosen by", *(f"{percent}%" for percent in SCORED))
+    for by in given.by:
+        curves[by] = list(map(fmean, zip(*(draw(by, seed) for seed in seeds), strict=True)))
+        row(by, *curves[by])
+    if given.plot:
+        plot(SCORED, curves, everything, "share of the labels (%)", given.plot)
+
+
+if __name__ == "__main__":
+    main()
