@@ -85,6 +85,8 @@
 
   // Packed words
 
+  // The packs stand below this script, so that the overview works while they load.
+  const parsed = new Promise((done) => addEventListener("DOMContentLoaded", done));
   const indexed = (async () => {
     if (!byId("index")) return;
     (await unpack("index")).forEach((rows, pack) =>
@@ -95,7 +97,7 @@
   async function sectionOf(id) {
     const [anchor] = id.split("/");
     if (byId(anchor)) return byId(anchor);
-    await indexed;
+    await Promise.all([indexed, parsed]);
     const word = words.find((one) => one.anchor === anchor);
     if (!word) return null;
     const markup = (await unpack(`pack-${word.pack}`))[word.place];

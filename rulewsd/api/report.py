@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rulewsd.api.data import Notify, Sources, labelled, warn
 from rulewsd.api.eval import Progress, curve
-from rulewsd.api.explain import claims_of
 from rulewsd.corpus import Record
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, error
@@ -22,14 +21,17 @@ from rulewsd.evaluation.scores import Scores, Share, outcomes_of, score
 from rulewsd.files import PathLike, write_atomically
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.lookup import claims_of
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.reporting.markup import render_page
 from rulewsd.reporting.overview import Overview, sections_of
-from rulewsd.reporting.subject import MOST_SENTENCES, Basis, Subject, check_name
+from rulewsd.reporting.subject import Basis, Subject, check_name
 from rulewsd.rules import Header, RuleFile, Target
 
 DEFAULT_REPORT = "report.html"
+SHOWN_IN_FULL = 20_000  # sentences, which make a page of about 12 MB
+SHOWN_OF_A_KIND = 10  # where there are more: of one rule, with the same label and the same answer
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +80,8 @@ def report(
     scores = score(decisions, engine.files)
     notify(mismatches(scores, engine.files[0].path))
 
-    basis, most = _basis(scores, held_out, notify), None if in_full else MOST_SENTENCES
+    basis = _basis(scores, held_out, notify)
+    most = None if in_full or len(decisions) <= SHOWN_IN_FULL else SHOWN_OF_A_KIND
     subject = Subject(engine.files, basis, _trees(engine.files) if trees is None else trees, text, most)
     changes = _comparison(sample.decide([earlier]), decisions) if earlier and decisions else None
     page = Overview(

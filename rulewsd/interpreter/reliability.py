@@ -18,7 +18,7 @@ class Standing:
 
     def is_own(self, statement: Rule | Cue | Otherwise, sense: str = "") -> bool:
         """A cue, which needs its `sense` given, is so if any of its values is."""
-        if not isinstance(statement, Cue):
+        if not (self._own and isinstance(statement, Cue)):
             return statement in self._own
         alone = Block(self.block.target, cue_lists=(CueList(sense, (statement,)),))
         return not self._own.isdisjoint(cue_values(alone))

@@ -33,8 +33,10 @@ class Summary:
     cues: tuple[tuple[str, tuple[Entry, ...]], ...] = ()  # by sense, the strongest first
 
 
-def summarise(rules: RuleFile, target: Target, most: int | None = None) -> Summary:
-    """`most` is how many values of a set are spelt out."""
+def summarise(
+    rules: RuleFile, target: Target, most: int | None = None, known: Standing | None = None
+) -> Summary:
+    """`most` is how many values of a set are spelt out. `known` spares working out the standing again."""
     if target not in rules.blocks:
         sense = rules.first_senses[target]
         entry = Entry(
@@ -42,7 +44,7 @@ def summarise(rules: RuleFile, target: Target, most: int | None = None) -> Summa
         )
         return Summary(target, rules.path, otherwise=entry)
     block = rules.blocks[target]
-    standing = Standing(rules, block)
+    standing = known or Standing(rules, block)
 
     def entry_for(statement: Rule | Cue, sense: str) -> Entry:
         figure = figure_of(statement, standing) if isinstance(statement, Rule) else ""

@@ -7,9 +7,10 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from rulewsd.evaluation.curves import Curve
-from rulewsd.evaluation.scores import Outcome, Share
+from rulewsd.evaluation.scores import Outcome, Share, WordScore
 from rulewsd.interpreter.decider import Decider, Lists
-from rulewsd.rules import Block, Cue, CueList, cue_values, size_of
+from rulewsd.interpreter.prose import counted
+from rulewsd.rules import Block, Cue, CueList, Otherwise, cue_values, size_of
 
 RULE_COUNTS = (1, 2, 5, 20, 100)
 CUE_COUNTS = (30, 150)
@@ -49,20 +50,20 @@ def chart_of(curve: Curve) -> Chart:
     return Chart(points, curve.points[-1].baseline)
 
 
-def cut_short(block: Block, lists: Lists, outcomes: Sequence[Outcome]) -> list[Point]:
+def cut_short(block: Block, lists: Lists, score: WordScore) -> list[Point]:
     """The score of the block's first rules, and then of all with the strongest cues. Nothing is refitted."""
-    return [
-        Point(
-            f"{len(part.rules)} IF",
-            f"{size_of(part, lists).cues:,} cues",
-            _score(part, lists, outcomes, block),
-        )
-        for part in _parts(block, lists)
-    ]
+    points = []
+    for part in _parts(block, lists, score.commonest):
+        share = score.accuracy if part is block else _score(part, lists, score.outcomes)
+        points.append(Point(f"{len(part.rules)} IF", counted(size_of(part, lists).cues, "cue"), share))
+    return points
 
 
-def _parts(block: Block, lists: Lists) -> Iterator[Block]:
-    plain = block.otherwise and replace(block.otherwise, cues=False)
+def _parts(block: Block, lists: Lists, commonest: str | None) -> Iterator[Block]:
+    """The sense after `ELSE` only settles ties, so without cues the commonest takes its place."""
+    plain = block.otherwise
+    if plain and plain.cues:
+        plain = Otherwise(commonest or plain.sense)
     for count in sorted({min(count, len(block.rules)) for count in (0, *RULE_COUNTS, len(block.rules))}):
         yield replace(block, rules=block.rules[:count], otherwise=plain, cue_lists=())
     if block.otherwise and block.otherwise.cues and block.cue_lists:
@@ -82,10 +83,8 @@ def _with_strongest(block: Block, count: int) -> Block:
     )
 
 
-def _score(part: Block, lists: Lists, outcomes: Sequence[Outcome], whole: Block) -> Share:
+def _score(part: Block, lists: Lists, outcomes: Sequence[Outcome]) -> Share:
     """What a kept rule decided stays as it is, and no kept rule matches the rest."""
-    if part is whole:
-        return Share.of(one.right for one in outcomes)
     kept, rest = {id(rule) for rule in part.rules}, Decider(replace(part, rules=()), lists)
 
     def is_right(one: Outcome) -> bool:

@@ -47,8 +47,9 @@ def line_of(outcome: Outcome) -> Line:
     parts = why.segments()
     at = [role for _, role in parts].index("target")
     cut = parts[:at], parts[at][0], parts[at + 1 :]
-    answer = outcome.gold, decision.sense, outcome.right, decision.decided_by
-    return Line(*cut, *answer, why.reason, decision.record)
+    return Line(
+        *cut, outcome.gold, decision.sense, outcome.right, decision.decided_by, why.reason, decision.record
+    )
 
 
 def lines_of(outcomes: Iterable[Outcome], subject: Subject) -> Lines:

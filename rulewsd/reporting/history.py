@@ -11,12 +11,11 @@ from rulewsd.interpreter.prose import counted
 from rulewsd.reporting.concordance import Lines, lines_of
 from rulewsd.reporting.subject import Subject
 from rulewsd.rules import (
-    Block,
     Cue,
+    CueValue,
     RuleFile,
     Target,
     cue_values,
-    matches_in,
     write_cue,
     write_rule,
     write_sense,
@@ -43,11 +42,9 @@ class History:
 
 def history_of(target: Target, old: RuleFile, changes: Sequence[Change], subject: Subject) -> History | None:
     """None where nothing changed. `changes` are the word's sentences that got another sense."""
-    before, after = Subject([old]), subject
-    edits = list(_edits(list(_statements(target, before)), list(_statements(target, after))))
-    was, now = (dict.fromkeys(_values(target, one)) for one in (before, after))
-    small: list[Edit] = [("removed", value) for value in was if value not in now]
-    small += [("added", value) for value in now if value not in was]
+    before = Subject([old])
+    edits = list(_edits(list(_statements(target, before)), list(_statements(target, subject))))
+    small = list(_small_edits(target, before, subject))
     sentences = {
         kind: lines_of((_outcome(one) for one in changes if one.kind == kind), subject) for kind in KINDS
     }
@@ -74,18 +71,28 @@ def _statements(target: Target, subject: Subject) -> Iterator[str]:
         yield from map(write_rule, block.rules)
         if block.otherwise:
             yield write_rule(block.otherwise)
-    if sense := subject.first_sense(target):
-        yield f"FIRST SENSES: {write_sense(sense)}"
+    if first := subject.first_sense(target):
+        yield f"FIRST SENSES: {write_sense(first)}"
 
 
-def _values(target: Target, subject: Subject) -> Iterator[str]:
-    for file, block in subject.layers(target):
-        yield from (f"FORMS: {quote(form)}" for form in sorted(block.forms.forms))
-        for value in cue_values(block):
-            yield f"CUES {write_sense(value.sense)}: {write_cue(Cue(value.points, value.condition))}"
-        for name in _list_names(block):
-            yield from (f"LIST {name}: {quote(value)}" for value in sorted(file.lists[name].values))
+def _small_edits(target: Target, before: Subject, after: Subject) -> Iterator[Edit]:
+    was, now = (dict.fromkeys(_values(target, one)) for one in (before, after))
+    yield from (("removed", _written(value)) for value in was if value not in now)
+    yield from (("added", _written(value)) for value in now if value not in was)
+    old_lists = before.lists(target)
+    for name, values in after.lists(target).items():
+        if (old := old_lists.get(name, values)) != values:
+            yield from (("removed", f"LIST {name}: {quote(value)}") for value in sorted(old - values))
+            yield from (("added", f"LIST {name}: {quote(value)}") for value in sorted(values - old))
 
 
-def _list_names(block: Block) -> list[str]:
-    return sorted({m.list_name for one in block.conditions() for m in matches_in(one) if m.list_name})
+def _values(target: Target, subject: Subject) -> Iterator[str | CueValue]:
+    for _, block in subject.layers(target):
+        yield from sorted(block.forms.forms)
+        yield from cue_values(block)
+
+
+def _written(value: str | CueValue) -> str:
+    if isinstance(value, str):
+        return f"FORMS: {quote(value)}"
+    return f"CUES {write_sense(value.sense)}: {write_cue(Cue(value.points, value.condition))}"

@@ -16,12 +16,13 @@ from markupsafe import Markup
 
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import percent, span
-from rulewsd.interpreter.prose import counted
+from rulewsd.interpreter.prose import counted, quoted
 from rulewsd.reporting.overview import PLAIN_WORDS, Overview, keys_of
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject
 
-WORDS_IN_A_PACK = 200  # a pack is opened whole to show one of them
+LISTED = 300  # words of a named list; a class of WordNet has thousands
+WORDS_IN_A_PACK = 100  # a pack is opened whole to show one of them
 
 
 @cache
@@ -42,7 +43,13 @@ def environment() -> Environment:
         name=lambda path: PurePath(path).name,
     )
     made.globals.update(
-        asset=asset, digest=digest, keys_of=keys_of, set=set, Share=Share, version=version("rulewsd")
+        asset=asset,
+        digest=digest,
+        keys_of=keys_of,
+        set=set,
+        listed=listed,
+        Share=Share,
+        version=version("rulewsd"),
     )
     return made
 
@@ -56,6 +63,11 @@ def asset(name: str) -> Markup:
 def digest(name: str) -> str:
     """How a page's security policy names a script that may run."""
     return f"'sha256-{b64encode(sha256(asset(name).encode()).digest()).decode()}'"
+
+
+def listed(values: frozenset[str]) -> str:
+    rest = f", and {len(values) - LISTED:,} more" if len(values) > LISTED else ""
+    return ", ".join(map(quoted, sorted(values)[:LISTED])) + rest
 
 
 def render_section(section: Section, subject: Subject, template: str = "word.html", **context: Any) -> str:

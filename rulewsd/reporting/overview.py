@@ -1,7 +1,7 @@
 """All that a report says of its words together, as plain data."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -11,10 +11,11 @@ from rulewsd.evaluation.curves import Curve
 from rulewsd.evaluation.scores import WordScore, target_of, total
 from rulewsd.reporting.charts import Chart, chart_of
 from rulewsd.reporting.history import history_of
-from rulewsd.reporting.section import Accuracy, Section, section_of, with_drawings
+from rulewsd.reporting.section import Accuracy, Section, section_of, total_size, with_drawings
 from rulewsd.reporting.steps import Step, weakness
 from rulewsd.reporting.subject import Measure, Subject
-from rulewsd.rules import RuleFile, Size, Target
+from rulewsd.rules import FirstSenses, RuleFile, Size, Target
+from rulewsd.rules.table import read_row
 
 PLAIN_WORDS = 50  # so many are drawn and stand in the page; the rest are packed, and opened when asked for
 WEAKEST_RULES = 5
@@ -46,7 +47,15 @@ class Overview:
 
     @property
     def size(self) -> Size:
-        return Size(*map(sum, zip(*(one.size for one in self.sections), strict=True)))
+        return total_size(one.size for one in self.sections)
+
+    @property
+    def first_senses(self) -> int:
+        return sum(len(file.first_senses) for file in self.subject.files)
+
+    @property
+    def lists(self) -> dict[str, frozenset[str]]:
+        return dict(sorted({name: of for one in self.sections for name, of in one.lists.items()}.items()))
 
     @property
     def nodes(self) -> int:
@@ -85,11 +94,10 @@ def sections_of(
     changes: Comparison | None = None,
     progress: Callable[[int, int], None] = lambda steps, total: None,
 ) -> list[Section]:
-    """Worst first. Without `targets`, for every word that the files or the scores know."""
+    """Worst first. Without `targets`, for every word that has a block or a score."""
     scored = {word.target: word for word in scores}
     if targets is None:
-        files = [*subject.files, *([old] if old else [])]
-        targets = [*(target for file in files for target in (*file.blocks, *file.first_senses)), *scored]
+        targets = [*_targets(subject.files, old), *scored]
     wanted, changed, sections = dict.fromkeys(targets), _by_target(changes), []
     for target in wanted:
         history = history_of(target, old, changed.get(target, ()), subject) if old else None
@@ -98,6 +106,17 @@ def sections_of(
     sections.sort(key=_rank)
     sections[:PLAIN_WORDS] = [with_drawings(one, subject) for one in sections[:PLAIN_WORDS]]
     return sections
+
+
+def _targets(files: Sequence[RuleFile], old: RuleFile | None) -> Iterator[Target]:
+    """A table of first senses can hold a whole dictionary. Of a long one, only what changed is listed."""
+    for file in [*files, *filter(None, [old])]:
+        yield from file.blocks
+        if len(file.first_senses) <= PLAIN_WORDS:
+            yield from file.first_senses
+    if old:
+        rows = {row for file in files for row in FirstSenses.of(file.first_senses).rows}
+        yield from (read_row(row)[0] for row in sorted(rows ^ {*FirstSenses.of(old.first_senses).rows}))
 
 
 def keys_of(section: Section) -> dict[str, object]:

@@ -1,18 +1,17 @@
 """All that a report says of one word, as plain data."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rulewsd.errors import RulewsdError
 from rulewsd.evaluation.scores import SenseScore, WordScore
-from rulewsd.interpreter.reliability import Standing
 from rulewsd.interpreter.summary import senses_of
 from rulewsd.reporting.charts import Chart, cut_short
 from rulewsd.reporting.drawing import Picture, rules_picture, sense_colours, tree_picture
 from rulewsd.reporting.history import History
-from rulewsd.reporting.steps import Cues, Step, steps_of, weakest
+from rulewsd.reporting.steps import Cues, Step, ruling_of, weakest
 from rulewsd.reporting.subject import Measure, Subject, anchor_of
 from rulewsd.rules import Otherwise, Rule, Size, Target, size_of
 
@@ -48,6 +47,7 @@ class Section:
     senses: dict[str, SenseRow]
     steps: Sequence[Step]
     cues: Sequence[Cues]
+    lists: Mapping[str, frozenset[str]]
     size: Size
     nodes: int | None
     examples: int | None  # that it was learned from
@@ -88,15 +88,13 @@ def section_of(
 ) -> Section:
     """`score` must come from these very files, whose statements its decisions name."""
     outcomes, layers = score.outcomes if score else (), subject.layers(target)
-    steps, cues = steps_of(target, outcomes, subject)
+    steps, cues, edited = ruling_of(target, outcomes, subject)
     provenance = next((block.learned for _, block in layers if block.learned), None)
-    edited = any(Standing(file, block).edited for file, block in layers)
     learned = scored = None
     if provenance and (figure := Measure.of(provenance.score, stale=edited or len(layers) > 1)):
         learned = Accuracy(figure, Measure.of(provenance.baseline))
     if score and subject.basis:
         scored = Accuracy(Measure(score.accuracy, subject.basis), Measure(score.baseline, subject.basis))
-    sizes = [size_of(block, file.lists) for file, block in layers]
     tree = subject.trees.get(target)
     section = Section(
         target,
@@ -104,7 +102,8 @@ def section_of(
         _senses(target, subject, score),
         steps,
         cues,
-        Size(*map(sum, zip(Size(0, 0, 0, 0), *sizes, strict=True))),
+        subject.lists(target),
+        total_size(size_of(block, file.lists) for file, block in layers),
         len(tree.nodes) if tree else None,
         provenance.examples if provenance else None,
         edited,
@@ -119,6 +118,10 @@ def section_of(
 
 def with_drawings(section: Section, subject: Subject) -> Section:
     return replace(section, drawings=[_drawing(*pair) for pair in _pictures(section, subject)])
+
+
+def total_size(sizes: Iterable[Size]) -> Size:
+    return Size(*map(sum, zip(Size(0, 0, 0, 0), *sizes, strict=True)))
 
 
 def _senses(target: Target, subject: Subject, score: WordScore | None) -> dict[str, SenseRow]:
@@ -140,7 +143,7 @@ def _chart(target: Target, subject: Subject, score: WordScore) -> Chart | None:
     layers = subject.layers(target)
     if len(layers) != 1 or any(one.decision.block is not layers[0][1] for one in score.outcomes):
         return None
-    points = cut_short(layers[0][1], layers[0][0].lists, score.outcomes)
+    points = cut_short(layers[0][1], layers[0][0].lists, score)
     return Chart(points, score.baseline) if len(points) > 1 else None
 
 

@@ -1,21 +1,21 @@
 """A word's rules in the order in which they are asked, each with its figures and its sentences."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import NamedTuple
 
 from rulewsd.evaluation.changes import SIGNIFICANT
 from rulewsd.evaluation.scores import Outcome, Share
 from rulewsd.evaluation.tallies import Tally, tallies
-from rulewsd.interpreter.engine import Engine
+from rulewsd.interpreter.prose import say
 from rulewsd.interpreter.reliability import Standing
 from rulewsd.interpreter.summary import Entry, summarise
 from rulewsd.reporting.concordance import Lines, lines_of
 from rulewsd.reporting.subject import Measure, Subject, anchor_of
-from rulewsd.rules import Block, Otherwise, Rule, RuleFile, Target, write_rule
+from rulewsd.rules import Cue, Match, Otherwise, Rule, RuleFile, Target, write_rule
 
 SHOWN_VALUES = 8  # of a set, in plain words; the rule as it is written has them all
-REST = "rest"
 
 
 @dataclass(frozen=True)
@@ -53,26 +53,34 @@ class Cues:
     won: Share
 
 
-def steps_of(target: Target, outcomes: Sequence[Outcome], subject: Subject) -> tuple[list[Step], list[Cues]]:
+class Ruling(NamedTuple):
+    steps: list[Step]
+    cues: list[Cues]
+    edited: bool  # since it was learned
+
+
+def ruling_of(target: Target, outcomes: Sequence[Outcome], subject: Subject) -> Ruling:
     steps: list[Step] = []
     cues: list[Cues] = []
-    layers = subject.layers(target)
+    layers, edited = subject.layers(target), False
     for file, block in layers:
-        summary = summarise(file, target, SHOWN_VALUES)
-        lower = subject.files[[one is file for one in subject.files].index(True) + 1 :]
-        found = tallies(block, file.lists, outcomes, Engine(lower) if lower and outcomes else None)
+        standing = Standing(file, block)
+        summary = summarise(file, target, SHOWN_VALUES, standing)
+        found = tallies(block, file.lists, outcomes, None if block.otherwise else subject.below(file))
         ruled, rest = found[: len(block.rules)], found[len(block.rules) :]
         pairs = list(zip(summary.rules, ruled, strict=True))
         if summary.otherwise and block.otherwise:
             together = tuple(one for tally in rest for one in tally.outcomes)
             pairs.append((summary.otherwise, Tally(block.otherwise, together)))
-        steps += _steps(pairs, len(steps), file, block, subject)
-        cues += [Cues(*listed, tally.share) for listed, tally in zip(summary.cues, rest, strict=False)]
+        steps += _steps(pairs, len(steps), file, standing, subject)
+        for (sense, entries), tally in zip(summary.cues, rest, strict=False):
+            cues.append(Cues(sense, tuple(map(_in_full, entries)), tally.share))
+        edited |= standing.edited
     blocks = {id(block) for _, block in layers}
     left = [one for one in outcomes if not (one.decision.verdict and id(one.decision.block) in blocks)]
     if left or not (layers and layers[-1][1].otherwise):
         steps.append(_rest(target, left, subject, has_rules=bool(layers)))
-    return steps, cues
+    return Ruling(steps, cues, edited)
 
 
 def weakest(steps: Sequence[Step]) -> Step | None:
@@ -82,21 +90,20 @@ def weakest(steps: Sequence[Step]) -> Step | None:
 
 
 def weakness(step: Step) -> tuple[int, float]:
-    """First the harm that a rule does, and then the least error rate that its figures prove."""
+    """First any harm that a rule surely does, and then the least error rate that its figures prove."""
     assert step.measure
-    return max(0, -(step.cost or 0)), 1 - step.measure.share.interval[1]
+    return max(0, -(step.cost or 0)) * step.cost_is_sure, 1 - step.measure.share.interval[1]
 
 
 def _steps(
-    pairs: Sequence[tuple[Entry, Tally]], earlier: int, file: RuleFile, block: Block, subject: Subject
+    pairs: Sequence[tuple[Entry, Tally]], earlier: int, file: RuleFile, standing: Standing, subject: Subject
 ) -> Iterator[Step]:
-    standing = Standing(file, block)
     for number, (entry, tally) in enumerate(pairs, earlier + 1):
         statement = entry.statement
         assert isinstance(statement, Rule | Otherwise)
         is_rule = isinstance(statement, Rule)
         yield Step(
-            f"{anchor_of(block.target)}/{f'rule-{number}' if is_rule else 'otherwise'}",
+            f"{anchor_of(standing.block.target)}/{f'rule-{number}' if is_rule else 'otherwise'}",
             number if is_rule else None,
             statement,
             entry.clause,
@@ -110,11 +117,18 @@ def _steps(
         )
 
 
+def _in_full(entry: Entry) -> Entry:
+    """A cue's words stand nowhere else on the page. Those of a named list do."""
+    match = entry.statement.condition if isinstance(entry.statement, Cue) else None
+    is_cut = isinstance(match, Match) and len(match.values) > SHOWN_VALUES
+    return replace(entry, clause=say(match, {})) if is_cut else entry
+
+
 def _rest(target: Target, outcomes: Sequence[Outcome], subject: Subject, has_rules: bool) -> Step:
     opening = "Otherwise it" if has_rules else "It has no rules, and"
     sense = subject.first_sense(target)
     clause = f"{opening} falls back on its first sense, {sense}." if sense else f"{opening} gets no sense."
-    anchor = f"{anchor_of(target)}/{REST}"
+    anchor = f"{anchor_of(target)}/rest"
     return Step(anchor, None, None, clause, *_lines(outcomes, subject), scored=_scored(outcomes, subject))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import quote
@@ -9,8 +10,9 @@ from urllib.parse import quote
 from rulewsd.errors import error
 from rulewsd.evaluation.scores import Share
 from rulewsd.files import PathLike
+from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.trees import WordTree
-from rulewsd.rules import Block, Figure, RuleFile, Target
+from rulewsd.rules import Block, Figure, RuleFile, Target, matches_in
 
 # `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
 Basis = Literal["held-out", "training", "mixed", "data"]
@@ -56,6 +58,25 @@ class Subject:
                 if block.otherwise:
                     break
         return found
+
+    def below(self, file: RuleFile) -> Engine | None:
+        """The layers that get what this file leaves undecided."""
+        return self._lower_layers.get(id(file))
+
+    @cached_property
+    def _lower_layers(self) -> dict[int, Engine]:
+        return {id(file): Engine(self.files[at:]) for at, file in enumerate(self.files[:-1], 1)}
+
+    def lists(self, target: Target) -> dict[str, frozenset[str]]:
+        """The named lists that the word's blocks ask about, by name."""
+        found = {
+            match.list_name: file.lists[match.list_name].values
+            for file, block in reversed(self.layers(target))
+            for condition in block.conditions()
+            for match in matches_in(condition)
+            if match.list_name
+        }
+        return dict(sorted(found.items()))
 
     def first_sense(self, target: Target) -> str | None:
         return next((file.first_senses[target] for file in self.files if target in file.first_senses), None)

@@ -1,0 +1,266 @@
+"""What the page says, read from its markup."""
+
+import re
+from base64 import b64decode
+from gzip import decompress
+from html import unescape
+
+import pytest
+from click.testing import CliRunner
+
+import rulewsd
+from rulewsd import Record, RulewsdError
+from rulewsd.cli import main
+from rulewsd.corpus import read
+from rulewsd.reporting.drawing import Picture
+from rulewsd.reporting.overview import PLAIN_WORDS
+from rulewsd.rules import parse
+
+RULES = """
+WORD "bank"
+  IF word[-1] = "river" THEN shore
+  IF NEAR "deposit" THEN firm
+  IF NEAR "steep" THEN firm
+  OTHERWISE shore
+"""
+
+
+def record(marked, sense, word="bank"):
+    start, end = marked.index("["), marked.index("]") - 1
+    return Record(word, marked.replace("[", "", 1).replace("]", "", 1), start, end, (sense,))
+
+
+DATA = [
+    record("We sat on the river [bank].", "shore"),
+    record("She made a deposit at the [bank].", "firm"),
+    record("The [bank] took my deposit.", "firm"),
+    record("A deposit of silt lay on the [bank].", "shore"),
+    record("The [bank] was steep.", "shore"),
+    record("The [bank] closed early.", "firm"),
+]
+
+
+def page(data=None, **options):
+    return rulewsd.report(data, None, **options).html
+
+
+def reading(markup):
+    bare = re.sub(r"<(style|script)\b.*?</\1>", "", markup, flags=re.DOTALL)
+    bare = re.sub(r"</?(b|bdi|mark)\b[^>]*>", "", bare)
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", bare)).split())
+
+
+def step(markup, anchor):
+    return reading(re.search(rf'<li class="step[^"]*" id="{anchor}">.*?</li>', markup, re.DOTALL)[0])
+
+
+def overview(markup):
+    return reading(markup[: markup.index('<div id="sections">')])
+
+
+@pytest.fixture(scope="module")
+def corpus(examples):
+    return read(examples / "corpus.csv").records
+
+
+@pytest.fixture(scope="module")
+def learned(corpus):
+    """From every other example."""
+    return rulewsd.learn(corpus[::2], None, jobs=1).rules
+
+
+def test_a_rule_has_its_coverage_precision_interval_and_cost():
+    markup = page(DATA, rules=parse(RULES))
+    said = step(markup, "w-bank/rule-2")
+    assert "If “deposit” is nearby then firm" in said
+    assert "Decides 3 50.0% of all" in said
+    assert "66.7% 2 of 3; 20.8 to 93.9" in said
+    assert "If removed 1 fewer right could be chance" in said
+    assert "If removed 1 more right" in step(markup, "w-bank/rule-3")
+
+
+def test_the_weakest_rule_is_marked_and_named_in_the_overview():
+    markup = page(DATA, rules=parse(RULES))
+    assert ["weakest rule" in step(markup, f"w-bank/rule-{n}") for n in (1, 2, 3)] == [False, False, True]
+    assert "Weakest rules bank, rule 3" in overview(markup)
+
+
+def test_the_chart_scores_the_first_rules_alone():
+    label = re.search(r'aria-label="(Accuracy against size[^"]*)', page(DATA, rules=parse(RULES)))[1]
+    assert re.findall(r"(\d) IF 0 cues, ([\d.]+)%", label) == [
+        *[("0", "50.0"), ("1", "50.0"), ("2", "66.7"), ("3", "50.0")]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("part", "held_out", "basis"),
+    [
+        (slice(None, None, 2), None, "training data"),
+        (slice(1, None, 2), None, "given data"),
+        (slice(1, None, 2), True, "held out"),
+        (slice(1, None, 2), False, "training data"),
+    ],
+)
+def test_a_figure_says_what_it_was_measured_on(corpus, learned, part, held_out, basis):
+    said = overview(page(corpus[part], rules=learned, held_out=held_out))
+    assert re.search(rf"Accuracy on these sentences [\d.]+% {basis}", said)
+    assert re.search(r"Accuracy as learned [\d.]+% held out", said)
+    assert (said.index("as learned") < said.index("on these sentences")) == (basis == "training data")
+
+
+def test_data_with_some_training_sentences_is_never_called_held_out(corpus, learned):
+    with pytest.warns(match="does not call them held out"):
+        said = overview(page(corpus[1::2] + corpus[::8], rules=learned, held_out=True))
+    assert re.search(r"Accuracy on these sentences [\d.]+% partly training data", said)
+
+
+def test_a_file_written_by_hand_needs_no_data(examples):
+    said = reading(page(rules=examples / "bank.rules"))
+    assert "the rule file has no held-out score" in said
+    assert "written by hand" in said
+    assert "the ground beside a river" in said
+    assert "The rules as a flow" in said
+    assert "The tree" not in said
+
+
+def test_all_the_words_of_cues_and_lists_can_be_read():
+    words = ", ".join(f'"w{n}"' for n in range(20))
+    text = f"LIST many = {{{words.replace('w', 'x')}}}\n"
+    text += 'WORD "bank"\nIF NEAR many THEN a\nOTHERWISE CUES ELSE a\n'
+    said = reading(page(rules=parse(f"{text}CUES b\n+1 NEAR {{{words}}}\n")))
+    assert all(f"“w{n}”" in said and f"“x{n}”" in said for n in range(20))
+
+
+def test_a_persons_rule_is_marked_and_the_learned_score_is_called_old(learned):
+    edited = re.sub(r'(WORD "bank".*\n)', r'\1  IF NEAR "heron" THEN river\n', learned.text)
+    markup = page(rules=parse(edited))
+    assert "your own" in step(markup, "w-bank/rule-1")
+    assert markup.count("your own") == 1
+    assert "held out, before edits" in overview(markup)
+
+
+def test_an_older_file_shows_what_changed():
+    newer = parse(RULES.replace('NEAR "steep"', 'NEAR "closed"'))
+    said = reading(page(DATA, rules=newer, old=parse(RULES)))
+    assert 'removed IF NEAR "steep" THEN firm added IF NEAR "closed" THEN firm' in said
+    assert "2 edits, 2 fixed" in said
+    assert "The new file is better: 50.0% → 83.3%" in said
+
+
+def test_changes_to_cues_lists_and_whole_words_show_without_data():
+    text = (
+        'LIST wet = {"a", "b"}\nWORD "bank"\nIF NEAR wet THEN x\nOTHERWISE CUES ELSE x\nCUES y\n+1 NEAR "c"\n'
+    )
+    newer = text.replace('"b"', '"z"').replace("+1", "+2")
+    said = reading(page(rules=parse(newer), old=parse(text + 'WORD "bond"\nOTHERWISE debt\n')))
+    assert 'removed CUES y: +1 NEAR "c" added CUES y: +2 NEAR "c"' in said
+    assert 'removed LIST wet: "b" added LIST wet: "z"' in said
+    assert "removed OTHERWISE debt" in said
+
+
+def test_layers_are_shown_in_the_order_in_which_they_are_asked():
+    top = parse('WORD "bank"\nIF NEAR "silt" THEN shore\n', "top.rules")
+    markup = page(DATA, rules=[top, parse(RULES, "base.rules")])
+    assert re.search("top.rules:2 .* If removed 1 fewer right", step(markup, "w-bank/rule-1"))
+    assert re.search("base.rules:4 Decides 2 ", step(markup, "w-bank/rule-3"))
+
+
+def test_what_no_rule_decides_counts_as_wrong_and_is_shown():
+    rules = parse('WORD "bank"\nIF word[-1] = "river" THEN shore\n')
+    with pytest.warns(match="no rules for `bond`"):
+        markup = page([*DATA, record("A [bond] fell.", "debt", "bond")], rules=rules)
+    assert re.search("Otherwise it gets no sense. .* 5 wrong", step(markup, "w-bank/rest"))
+    assert "A bond fell" in step(markup, "w-bond/rest")
+    assert "1 of 7 right" in overview(markup)
+
+
+def test_no_text_leaves_out_sentences_tests_and_comments_even_in_packed_words():
+    words = [f"w{n}" for n in range(PLAIN_WORDS + 5)]
+    block = (
+        '# secret\nWORD "{0}" # secret\nIF NEAR "a" THEN x # secret\nOTHERWISE y\nTEST "secret [{0}]" IS y\n'
+    )
+    rules = "# secret\n" + "\n".join(map(block.format, words))
+    data = [record(f"secret {near} [{word}]", "x", word) for word in words for near in "ab"]
+
+    def everything(text):
+        markup = page(data, rules=parse(rules), old=parse(rules.replace('"a"', '"b"')), text=text)
+        packs = re.findall(r'type="application/gzip"[^>]*>([^<]*)', markup)
+        return [markup, *(decompress(b64decode(pack)).decode() for pack in packs)]
+
+    assert ["secret" in part for part in everything(True)] == [True, False, True]  # the index has none
+    assert ["secret" in part for part in everything(False)] == [False, False, False]
+
+
+def test_very_many_sentences_are_cut_short_unless_all_are_asked_for(monkeypatch):
+    monkeypatch.setattr("rulewsd.api.report.SHOWN_IN_FULL", 20)
+    data = [record(f"River [bank] {n}.", "shore") for n in range(25)]
+    assert "10 of 25 are shown" in page(data, rules=parse(RULES))
+    assert page(data, rules=parse(RULES), in_full=True).count('class="line ') == 25
+
+
+def test_chosen_words_alone(corpus, learned):
+    markup = page(corpus, rules=learned, words=["banks"])
+    assert re.findall(r'<section class="word" id="(.*?)"', markup) == ["w-bank"]
+    assert "70 labelled sentences" in markup
+
+
+def test_a_file_of_first_senses_alone():
+    rows = "".join(f'  "w{n}" s{n}\n' for n in range(PLAIN_WORDS + 1))
+    rules = parse(f"FIRST SENSES\n{rows}")
+    assert "the first sense of 51 words" in page(rules=rules)
+    assert "falls back on its first sense, s7" in page([record("A [w7].", "s7", "w7")], rules=rules)
+
+
+def test_without_graphviz_the_pictures_are_text(monkeypatch):
+    def missing(_):
+        raise rulewsd.errors.error("there is no Graphviz")
+
+    monkeypatch.setattr(Picture, "svg", missing)
+    assert "since there is no Graphviz. if 1. the previous word" in reading(page(rules=parse(RULES)))
+
+
+def test_curves_are_cross_validated_when_asked_for(corpus, learned):
+    markup = page(corpus, rules=learned, words=["discharge"], curves=["labels"])
+    assert "Accuracy against the number of labels held out" in overview(markup)
+    assert re.search(r"5 labels, [\d.]+%; 10 labels", markup)
+
+
+def test_the_same_input_gives_the_same_page(corpus, learned):
+    assert page(corpus, rules=learned) == page(corpus, rules=learned)
+
+
+@pytest.mark.parametrize("style", ["default", "paper"])
+def test_learn_writes_a_report(examples, tmp_path, monkeypatch, style):
+    monkeypatch.chdir(tmp_path)
+    options = ["--style", "paper"] * (style == "paper")
+    done = CliRunner().invoke(main, ["learn", str(examples / "corpus.csv"), "--report", "r.html", *options])
+    assert "Wrote senses.rules and r.html." in done.stdout
+    said = reading((tmp_path / "r.html").read_text(encoding="utf-8"))
+    assert "The rules were learned from these sentences" in said
+    assert "The tree that the rules came from" in said
+
+
+def test_the_command_takes_its_options(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "senses.rules").write_text(RULES)
+    (tmp_path / "test.csv").write_text("word,text,sense\nbank,A secret river bank.,shore\n")
+    options = ["--held-out", "--no-text", "--old", str(examples / "bank.rules")]
+    assert CliRunner().invoke(main, ["report", "test.csv", *options]).output == "Wrote report.html.\n"
+    said = reading((tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert "Since bank.rules" in said
+    assert "100.0% held out" in said
+    assert "secret" not in said
+
+
+@pytest.mark.parametrize("arguments", [["report", "-o"], ["learn", "absent.csv", "--report"]])
+def test_a_report_never_takes_the_place_of_the_rules(tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "senses.rules").write_text(RULES)
+    done = CliRunner().invoke(main, [*arguments, "senses.rules"])
+    assert (done.exit_code, (tmp_path / "senses.rules").read_text()) == (2, RULES)
+    assert "end the report's name in .html" in done.stderr
+
+
+def test_options_about_data_need_data():
+    with pytest.raises(RulewsdError, match="there is none"):
+        page(rules=parse(RULES), curves=["size"])
