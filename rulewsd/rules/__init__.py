@@ -1,7 +1,7 @@
 """The rule file: its model, parser, writer and checks."""
 
 from rulewsd.rules.checks import check_rules, check_text
-from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp, stamp_block, touched
+from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp, stamp_block
 from rulewsd.rules.loading import load, parse, parse_block
 from rulewsd.rules.model import (
     FORMAT,
@@ -70,7 +70,6 @@ __all__ = [
     "size_of",
     "stamp",
     "stamp_block",
-    "touched",
     "updated",
     "write",
     "write_block",

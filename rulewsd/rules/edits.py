@@ -1,12 +1,12 @@
 """What a person did to a learned block, told from the file alone. `stamps` has the hashes that tell it."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from rulewsd.rules.ledger import digest, key_of
+from rulewsd.rules.ledger import key_of
 from rulewsd.rules.model import (
     Block,
     Condition,
@@ -22,9 +22,6 @@ from rulewsd.rules.model import (
 from rulewsd.rules.shelf import Unread, stored, updated
 from rulewsd.rules.stamps import CueValue as CueValue
 from rulewsd.rules.stamps import Fields, Hasher, Item, hash_of, list_state, read_stamp, write_stamp
-from rulewsd.rules.writer import write_parts
-
-SEAL = 12  # characters
 
 Lists = Mapping[str, WordList]
 
@@ -104,7 +101,10 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
     hasher = _follow_renaming(block, fields)
     order, theirs, known = _all(fields, "r"), set(_all(fields, "o")), set(_all(fields, "rp"))
     known |= set(_all(fields, "l"))
-    own = tuple(item for item in items if (state := hasher.state(item)) in theirs or state not in known)
+    states = list(map(hasher.state, items))
+    if len(set(states)) < len(states):  # the learner says nothing twice, so a copy is the person's
+        theirs |= {hasher.state(item) for item, times in Counter(items).items() if times > 1}
+    own = tuple(i for i, state in zip(items, states, strict=True) if state in theirs or state not in known)
     now = list(map(hasher.identity, block.rules))
     moved = _out_of_order(order, now) | set(_all(fields, "m"))
     present = {*map(hasher.identity, items), *map(hasher.key, block.sense_names())}
@@ -137,12 +137,12 @@ def _grounds(statement: Rule | Otherwise, block: Block, lists: Lists, hasher: Ha
         return _list_states([statement.condition], lists)
     if not statement.cues:
         return set()
-    conditions = [cue.condition for cue in cue_values(block) if cue.condition]
-    return {_cues_state(block, hasher), *_list_states(conditions, lists)}
+    conditions = [cue.condition for listed in block.cue_lists for cue in listed.cues if cue.condition]
+    return {_joint(state for _, _, state in hasher.cues(block)), *_list_states(conditions, lists)}
 
 
-def _cues_state(block: Block, hasher: Hasher) -> str:
-    return hash_of(*sorted(map(hasher.state, cue_values(block))))
+def _joint(states: Iterable[str]) -> str:
+    return hash_of(*sorted(states))
 
 
 def _follow_renaming(block: Block, fields: Fields) -> Hasher:
@@ -190,12 +190,16 @@ def stamp_block(
     """Record a block whose figures are fresh. All in it counts as learned, but for the `earlier` edits."""
     earlier = earlier or Edits()
     hasher = Hasher(block.target.word, earlier.hasher.renamed)
-    theirs, items = set(map(hasher.state, earlier.own)), _items(block)
-    states = {hasher.state(item) for item in items if not isinstance(item, Rule | str)}
-    states |= {_cues_state(block, hasher), *_list_states(list(block.conditions()), lists)}
-    senses: dict[str, set[str]] = defaultdict(set)
-    for name, its in _by_sense(block).items():
-        senses[hasher.key(name)].update(map(hasher.identity, its))
+    theirs, last = set(map(hasher.state, earlier.own)), [block.otherwise] if block.otherwise else []
+    senses = {hasher.key(name): set[str]() for name in block.sense_names()}
+    for rule in block.rules:
+        senses[hasher.key(rule.sense)].add(hasher.identity(rule))
+    cues = []
+    for key, identity, state in hasher.cues(block):
+        senses[key].add(identity)
+        cues.append(state)
+    states = {*cues, _joint(cues), *map(hasher.state, last), *map(hasher.state, block.senses)}
+    states |= _list_states(list(block.conditions()), lists)
     words = {
         identity: sorted(hasher.words(rule.sense, rule.condition))
         for rule in block.rules
@@ -203,7 +207,7 @@ def stamp_block(
     }
     fields = [
         ("r", list(map(hasher.identity, block.rules))),
-        ("l", sorted(hasher.identity(item) for item in items if isinstance(item, Otherwise | str))),
+        ("l", sorted([*map(hasher.identity, last), *map(hasher.identity, block.forms.forms)])),
         ("p", sorted(states)),
         ("o", sorted(theirs)),
         ("m", sorted(map(hasher.identity, earlier.moved))),
@@ -235,18 +239,7 @@ def stamp(rule_file: RuleFile) -> RuleFile:
     }
     fresh = ((t, b) for t, b in stored(rule_file.blocks) if not isinstance(b, Unread) and not b.stamp)
     blocks = {target: stamp_block(block, rule_file.lists) for target, block in fresh}
-    return sealed(
-        replace(rule_file, lists=updated(rule_file.lists, lists), blocks=updated(rule_file.blocks, blocks))
-    )
-
-
-def sealed(rule_file: RuleFile) -> RuleFile:
-    return replace(rule_file, seal=digest(write_parts(rule_file)[0], SEAL))
-
-
-def touched(rule_file: RuleFile) -> bool:
-    """Whether anything but its layout has changed since it was learned, comments included."""
-    return rule_file.seal != sealed(rule_file).seal
+    return replace(rule_file, lists=updated(rule_file.lists, lists), blocks=updated(rule_file.blocks, blocks))
 
 
 def was_deleted(rule_file: RuleFile, name: Target | str) -> bool:

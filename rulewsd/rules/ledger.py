@@ -3,11 +3,11 @@
     #@ KEY CHECKSUM STAMP     for each learned block and list
     #@ KEY CHECKSUM STAMP !C  for a block that was written again after an edit; C was its CHECKSUM as learned
     #@ KEY                    for each that a person deleted
-    #@ file SEAL FRAME TABLE  once
+    #@ file FRAME TABLE       once
 
 A KEY is a hash of the block's target or the list's name. A CHECKSUM covers its text as written, so that the
 reader knows what needs no checking; FRAME does so for what blocks depend on, and TABLE for the first senses.
-`edits` explains stamps and the seal.
+`edits` explains stamps.
 """
 
 import re
@@ -20,8 +20,8 @@ from rulewsd.rules.model import Header, Target
 
 MARK = "#@ "
 BANNER = f"{MARK}Fingerprints of what was learned, by which rulewsd knows your edits. Leave them as they are."
-ABSENT = "-"
 ONCE = " !"
+ABSENT = "-"
 KEY_LENGTH = 8  # 48 bits: no two of a whole language's words should share a key
 
 _LINE = re.compile(rf"\n{MARK}(.*)")
@@ -31,7 +31,6 @@ _KEY = re.compile(rf"[A-Za-z0-9+/]{{{KEY_LENGTH}}}")
 class Ledger(NamedTuple):
     stamps: dict[str, str]  # by key; "" for what was deleted
     checked: dict[str, tuple[str, str]]  # a key and its stamp, by checksum
-    seal: str = ""
     frame: str = ""
     table: str = ""
 
@@ -71,10 +70,8 @@ def take_ledger(text: str) -> tuple[str, Ledger]:
     ledger = Ledger({}, {})
     for line in pieces[1::2]:
         fields = line.rstrip().split(" ", 2)
-        if fields[0] == "file" and len(line.split()) == 4:
-            ledger = Ledger(
-                ledger.stamps, ledger.checked, *(field.strip(ABSENT) for field in line.split()[1:])
-            )
+        if fields[0] == "file" and len(fields) == 3:
+            ledger = ledger._replace(frame=fields[1], table=fields[2])
         elif len(fields) == 3 and len(fields[0]) == KEY_LENGTH:
             ledger.stamps[fields[0]] = fields[2]
             ledger.checked[fields[1]] = fields[0], fields[2]

@@ -226,7 +226,6 @@ class RuleFile:
     path: str = field(default="", compare=False)
     # Comments that belong to no block or list: by the keyword that they stand with, or TOP, or END.
     remarks: Mapping[str, Statement] = field(default_factory=dict, compare=False, repr=False)
-    seal: str = field(default="", compare=False, repr=False)  # see `edits`
     deleted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # see `edits`
     text: str = field(default="", compare=False, repr=False)  # what it was read from; `line` counts in this
 

@@ -15,6 +15,7 @@ A stamp is a check on itself, and then fields such as `r=AAAAABBBBB`: a letter, 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from rulewsd.features import Slot
@@ -42,6 +43,7 @@ def hash_of(*parts: str) -> str:
     return digest("\0".join(parts), HASH)
 
 
+@lru_cache(1 << 10)  # many blocks name the same long list
 def list_state(word_list: WordList) -> str:
     return hash_of("LIST", word_list.name, *sorted(word_list.values))
 
@@ -73,6 +75,16 @@ class Hasher:
         if isinstance(item, CueValue | Sense):
             return hash_of(identity, item.description if isinstance(item, Sense) else str(item.points))
         return identity
+
+    def cues(self, block: Block) -> Iterator[tuple[str, str, str]]:
+        """For each cue value, its sense's key, its identity and its state, with no object made for it."""
+        for listed in block.cue_lists:
+            key = self.key(listed.sense)
+            for cue in listed.cues:
+                points = str(cue.points)
+                for meaning in _meanings_by_value(cue.condition):
+                    identity = hash_of("CUE", key, meaning)
+                    yield key, identity, hash_of(identity, points)
 
     def words(self, sense: str, condition: Condition) -> set[str]:
         """The words that a condition asks for, at whatever place. Other values count with their feature."""
@@ -109,6 +121,13 @@ def _meaning(condition: Condition | None) -> str:
         return "\1".join([condition.feature.name, condition.list_name or "", *sorted(condition.values)])
     parts = (condition.part,) if isinstance(condition, Not) else condition.parts
     return f"{type(condition).__name__}({chr(2).join(sorted(map(_meaning, parts)))})"
+
+
+def _meanings_by_value(condition: Condition | None) -> list[str]:
+    if isinstance(condition, Match) and not condition.list_name:
+        asked = _meaning(Match(condition.feature))
+        return [f"{asked}\1{value}" for value in condition.values]
+    return [_meaning(condition)]
 
 
 def read_stamp(block: Block) -> Fields:

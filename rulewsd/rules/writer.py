@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from rulewsd.features import Near, Phrase
 from rulewsd.rules.figures import BORROWED, write_figure, write_provenance
 from rulewsd.rules.layout import Break, Line, Piece, Set, comment_lines, flat, joined, lay_out
-from rulewsd.rules.ledger import ABSENT, BANNER, MARK, ONCE, checksum, frame_of, key_of
+from rulewsd.rules.ledger import BANNER, MARK, ONCE, checksum, frame_of, key_of
 from rulewsd.rules.model import (
     END,
     FORMAT,
@@ -38,12 +38,6 @@ _BARE = Statement()
 
 def write(rule_file: RuleFile) -> str:
     """The whole file. `write(parse(text))` tidies a text and keeps its comments."""
-    body, ledger = write_parts(rule_file)
-    return f"{body}\n\n{ledger}\n" if ledger else f"{body}\n"
-
-
-def write_parts(rule_file: RuleFile) -> tuple[str, str]:
-    """The body of the file, and its ledger."""
     remarks = rule_file.remarks
     parts = [joined(comment_lines(remarks.get(TOP, _BARE).above, "")), _header(rule_file)]
     entries = {}
@@ -59,13 +53,11 @@ def write_parts(rule_file: RuleFile) -> tuple[str, str]:
             entries[key_of(name)] = f" {now} {item.stamp.removesuffix(ONCE + now)}"
     table = FirstSenses.of(rule_file.first_senses)
     parts += [_table(table, remarks), joined(comment_lines(remarks.get(END, _BARE).above, ""))]
-    body = "\n\n".join(filter(None, parts))
-    if not (entries or rule_file.seal or rule_file.deleted):
-        return body, ""
     entries |= {key: "" for key in sorted(rule_file.deleted) if key not in entries}
-    frame = frame_of(rule_file.header, rule_file.lists)
-    closing = f"{MARK}file {rule_file.seal or ABSENT} {frame} {checksum(table.text)}"
-    return body, "\n".join([BANNER, *(f"{MARK}{key}{rest}" for key, rest in entries.items()), closing])
+    if entries:
+        entries["file"] = f" {frame_of(rule_file.header, rule_file.lists)} {checksum(table.text)}"
+        parts.append("\n".join([BANNER, *(f"{MARK}{key}{rest}" for key, rest in entries.items())]))
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _header(rule_file: RuleFile) -> str:

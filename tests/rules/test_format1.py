@@ -10,7 +10,7 @@ import pytest
 import rulewsd
 from rulewsd.corpus import read
 from rulewsd.errors import RulewsdError
-from rulewsd.rules import Target, edits, load, parse, touched, write, write_rule
+from rulewsd.rules import Target, edits, load, parse, write, write_rule
 from rulewsd.rules.edits import renaming, was_deleted
 from rulewsd.rules.training import training_of
 
@@ -26,7 +26,6 @@ def test_typed_and_written_files_say_the_same():
 
 @pytest.mark.parametrize("text", [TEXT, TEXT.replace("IF NEAR", "if  near").replace("\n", "\r\n")])
 def test_layout_is_no_edit(text):
-    assert not touched(parse(text))
     assert not edits(parse(text).blocks[WORD]).any
 
 
@@ -55,7 +54,6 @@ def test_a_learned_file_gives_the_same_tags(text):
         (*record.senses, record.fields["decided_by"]) for record in TAGGED
     ]
     assert write(parse(text)) == REAL
-    assert not touched(parse(text))
     assert not rulewsd.check(rules=parse(text)).diagnostics
 
 

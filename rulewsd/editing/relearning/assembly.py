@@ -13,7 +13,7 @@ from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.learning.word import Learned
 from rulewsd.rules import FirstSenses, RuleFile, Target, stamp_block
-from rulewsd.rules.edits import Lists, sealed
+from rulewsd.rules.edits import Lists
 from rulewsd.rules.shelf import Shelf, stored
 from rulewsd.rules.table import write_row
 from rulewsd.rules.training import training_fields
@@ -42,7 +42,7 @@ def assemble(
     items = dict(stored(earlier.blocks)) | blocks
     shelf = Shelf({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
     table = _table(FirstSenses.of(earlier.first_senses), first_senses)
-    return sealed(replace(earlier, lists=lists, blocks=shelf, first_senses=table))
+    return replace(earlier, lists=lists, blocks=shelf, first_senses=table)
 
 
 def _table(earlier: FirstSenses, borrowed: Mapping[Target, str]) -> FirstSenses:
