@@ -5,6 +5,7 @@ together. The constants were chosen by cross-validation; docs/learning.md gives 
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ OWN_CASE_DISCOUNT = 0.8  # a case helped to make its own cues, so while fitting 
 BIAS_STIFFNESS = 30.0  # small samples say little about how common a sense is
 BALANCE = 0.2  # 0 weighs all cases alike, 1 all senses
 LEAN_SIZE = 3  # cues a sense, times the square root of the number of cases
+LEAN_PENALTY = 2.0  # times the usual
 SHORTLIST = 3  # times the budget: the cues that are fitted before the best are kept
 REACH_POWER = 0.9  # a cue's worth is its weight times its cases to this power
 DECIDED_WEIGHT = 0.25  # a case that a rule decides still shows what goes with its sense
@@ -36,7 +38,7 @@ class Recipe:
     penalty: float = 6.0
     window: Near = WINDOWS[0]  # of the words that tell the topic
     by_frequency: bool = False  # whether senses start from how common they are, or level
-    lean: bool = False  # whether few cases get few cues
+    lean: bool = False  # whether few cases get few cues, and weak ones
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class Cues:
         return (sums + self.head_start[:, None]).astype(float)
 
 
-def _trust(feature: Feature) -> tuple[float, float]:
+@cache
+def _trust(feature: Feature, window: Near) -> tuple[float, float]:
     """How freely a cue may grow: if its value is a function word or a tag, and if a content word."""
     match feature:
         case Slot("word" | "pos", 0):
@@ -78,7 +81,9 @@ def _trust(feature: Feature) -> tuple[float, float]:
             return 1.3, 1.5
         case Phrase():  # it only repeats the neighbours
             return 0.0, 0.0
-    return (1.2, 1.2) if feature in WINDOWS else (0.85, 1.0)
+    if feature in WINDOWS:
+        return (1.2, 1.2) if feature == window else (0.0, 0.0)
+    return 0.85, 1.0
 
 
 class _Pool(NamedTuple):
@@ -119,21 +124,23 @@ class Evidence:
         """Fit a shortlist, keep the worthiest, fit those again, and round."""
         around, counts = around or Around(), self.counts
         wanted, prior = self._outset(recipe.by_frequency)
-        size = min(recipe.size, int(LEAN_SIZE * self.cases.size**0.5)) if recipe.lean else recipe.size
+        size, penalty = recipe.size, recipe.penalty
+        if recipe.lean:
+            size, penalty = min(size, int(LEAN_SIZE * self.cases.size**0.5)), LEAN_PENALTY * penalty
         if around.decided is not None and around.decided.any():
             counts = self.cases.count(wanted * np.where(around.decided, DECIDED_REACH, 1))
             wanted = wanted * np.where(around.decided, DECIDED_WEIGHT, 1)
         pool = self._pool(recipe.window, around, counts)
         pool = pool.take(pool.best(pool.freedom**2, SHORTLIST * size))
         offsets = np.where(self.present, 0.0, -np.inf)[:, None]
-        problem = self._problem(pool, recipe.penalty, wanted, offsets, prior)
+        problem = self._problem(pool, penalty, wanted, offsets, prior)
         weights, biases = solve(problem, problem.rest)
         kept = pool.best(weights, size)
         if around.points is not None:
             offsets = offsets + _unit(weights[~pool.ruled]) * around.points
         if around.points is not None or not kept[weights > 0].all():
             pool, start = pool.take(kept), np.concatenate([weights[kept], biases])
-            weights, biases = solve(self._problem(pool, recipe.penalty, wanted, offsets, prior), start)
+            weights, biases = solve(self._problem(pool, penalty, wanted, offsets, prior), start)
         unit = _unit(weights[~pool.ruled])
         points = np.rint(weights / unit).clip(0, MOST_POINTS).astype(np.intp)
         cue = (points > 0) & ~pool.ruled
@@ -149,7 +156,7 @@ class Evidence:
         return balanced * (self.wanted.sum() / balanced.sum()), np.zeros(len(totals))
 
     def _pool(self, window: Near, around: Around, counts: Floats) -> _Pool:
-        trust = np.array([(0, 0) if f in WINDOWS and f != window else _trust(f) for f in self.cases.features])
+        trust = np.array([_trust(feature, window) for feature in self.cases.features])
         freedom = self.odds * trust[self.cases.groups, self.cases.content.astype(int)]
         if around.barred is not None:
             freedom[around.barred] = 0

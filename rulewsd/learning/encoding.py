@@ -1,21 +1,23 @@
 """Labelled occurrences as a sparse table: a row for each case, a column for each value of each feature."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count
 
 import numpy as np
 
 from rulewsd.c45.table import Floats, Indices, Mask, Table, spans
 from rulewsd.features import DEPENDENCIES, NEAREST, Feature, Near, Nearest, Occurrence, Phrase, Slot
 from rulewsd.rules.model import Match
+from rulewsd.text.passage import TAGS
 
 CLOSE = Near(3)
 WINDOWS = (Near(), Near(10))  # for the words that tell the topic; a word's cues use one of them
 LISTED = (Nearest("left", "noun"), Nearest("right", "noun"))  # the features that are asked about lists
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "X"})
+FUNCTION_TAGS = frozenset(TAGS) - CONTENT_TAGS
 
 
 def features_for(*, tags: bool, parse: bool) -> list[Feature]:
@@ -33,13 +35,14 @@ def features_for(*, tags: bool, parse: bool) -> list[Feature]:
 
 def content_words(occurrences: Sequence[Occurrence]) -> set[str]:
     """The lemmas that `NEAR` may name. A nearby "the" or comma tells little, and means nothing to people."""
-    uses: Counter[tuple[str, str]] = Counter()
-    for passage in {occurrence.passage for occurrence in occurrences}:
-        uses.update(zip(passage.lemmas, passage.tags, strict=True))
-    balance: dict[str, int] = defaultdict(int)
-    for (lemma, tag), times in uses.items():
-        balance[lemma] += bool(tag) * (times if tag in CONTENT_TAGS else -times)
-    return {lemma for lemma, lead in balance.items() if lead >= 0 and any(map(str.isalpha, lemma))}
+    passages = {occurrence.passage for occurrence in occurrences}
+    lemmas = list(chain.from_iterable(passage.lemmas for passage in passages))
+    tags = list(chain.from_iterable(passage.tags for passage in passages))
+    content, other = (
+        Counter(compress(lemmas, map(kind.__contains__, tags))) for kind in (CONTENT_TAGS, FUNCTION_TAGS)
+    )
+    kept = set(lemmas).difference(lemma for lemma, times in other.items() if times > content.get(lemma, 0))
+    return {lemma for lemma in kept if lemma.isalpha() or any(map(str.isalpha, lemma))}
 
 
 @dataclass(frozen=True)

@@ -42,16 +42,18 @@ def solve(problem: Problem, start: Floats) -> tuple[Floats, Floats]:
     """
     p, classes = problem, len(problem.wanted)
     free, case_weights = len(start) - classes, p.wanted.sum(0)
+    right = np.flatnonzero(p.wanted)
+    right_weights = p.wanted.take(right)
     floor = np.concatenate([np.zeros(free), np.full(classes, -np.inf)])
     spread = np.concatenate([np.bincount(p.owners, p.amounts**2, free), np.full(classes, len(case_weights))])
     scale = 1 / (CURVATURE * spread + p.stiffness)
 
     def assess(weights: Floats) -> tuple[float, Floats]:
-        sums = np.bincount(p.cells, weights[p.owners] * p.amounts, p.wanted.size).reshape(p.wanted.shape)
-        shares = softmax(sums + weights[free:, None] + p.offsets)
-        excess, pull = shares * case_weights - p.wanted, p.stiffness * (weights - p.rest)
-        loss = (pull * (weights - p.rest)).sum() / 2 - (p.wanted * np.log(shares + 1e-30)).sum()
-        slope = np.bincount(p.owners, excess.ravel()[p.cells] * p.amounts, free)
+        sums = np.bincount(p.cells, weights.take(p.owners) * p.amounts, p.wanted.size)
+        shares = softmax(sums.reshape(p.wanted.shape) + (weights[free:, None] + p.offsets))
+        excess, pull = shares * case_weights - p.wanted, p.stiffness * (strain := weights - p.rest)
+        loss = (pull * strain).sum() / 2 - (right_weights * np.log(shares.take(right) + 1e-30)).sum()
+        slope = np.bincount(p.owners, excess.take(p.cells) * p.amounts, free)
         return float(loss), np.concatenate([slope, excess.sum(1)]) + pull
 
     weights, step = start, 0.1
