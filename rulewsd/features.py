@@ -31,10 +31,11 @@ class Occurrence:
 
     def __init__(self, passage: Passage, first: int, stop: int, reach: int = DEFAULT_REACH) -> None:
         self.passage, self.first, self.stop, self.reach = passage, first, stop, reach
-        self.context = range(max(0, first - reach), min(len(passage.words), stop + reach))
-        # A target such as "p.o." may hold what looks like the end of a sentence.
-        start, end = passage.sentence(first)[0], passage.sentence(stop - 1)[1]
-        self.sentence = range(max(start, self.context.start), min(end, self.context.stop))
+        # All-words tagging makes one of these for every other token, and `max` and `min` are slow.
+        left, right, count = first - reach, stop + reach, len(passage.words)
+        self.context = range(left if left > 0 else 0, right if right < count else count)
+        start, end = passage.sentences(first, stop)
+        self.sentence = range(left if left > start else start, right if right < end else end)
         self.known: dict[str, Collection[str]] = {}
 
     def values(self, feature: "Feature") -> Collection[str]:
@@ -97,6 +98,14 @@ class Slot(Feature):
             return range(occurrence.first, occurrence.stop)
         token = self.offset + (occurrence.first if self.offset < 0 else occurrence.stop - 1)
         return (token,) if token in occurrence.sentence else ()
+
+    def values(self, occurrence: Occurrence) -> Collection[str]:
+        """The same as for any feature, by a shorter way: most conditions are of this kind."""
+        offset = self.offset
+        if not offset and occurrence.stop - occurrence.first > 1:
+            return super().values(occurrence)
+        token = offset + (occurrence.first if offset < 0 else occurrence.stop - 1)
+        return self.read(occurrence.passage, token) if token in occurrence.sentence else (NOTHING,)
 
     def read(self, passage: Passage, token: int) -> Collection[str]:
         match self.attribute:

@@ -8,6 +8,8 @@ So ordinary text, with its [1] and C:\paths, needs no escapes.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from rulewsd.corpus.targets import word_of
 
@@ -17,8 +19,7 @@ MARK = re.compile(rf"\[(?!\s*\|){_FIELD}\|(?:{_FIELD}\|)?{_FIELD}\]", re.DOTALL)
 _ESCAPED, _SPECIAL = re.compile(r"\\([\[\]|\\])"), re.compile(r"[\[\]|\\]")
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     word: str
     start: int  # in the text without marks
     end: int
@@ -61,11 +62,9 @@ def unmark(source: str, language: str, knows: Callable[[str], bool] | None = Non
 def marked(text: str, marks: Sequence[Mark], language: str, ahead: str = "") -> str:
     """The text with these marks, which are in order and apart. `ahead` is the text that will follow."""
     parts, done = [], 0
-    for mark in marks:
-        form = text[mark.start : mark.end]
-        fields = [form, mark.sense] if word_of(form, language) == mark.word else [form, mark.word, mark.sense]
-        parts += [text[done : mark.start], "[" + "|".join(_SPECIAL.sub(r"\\\g<0>", f) for f in fields) + "]"]
-        done = mark.end
+    for word, start, end, sense in marks:
+        parts += text[done:start], _mark(text[start:end], word, sense, language)
+        done = end
     parts.append(text[done:])
     if "[" not in text and "\\" not in text:
         return "".join(parts)
@@ -74,6 +73,12 @@ def marked(text: str, marks: Sequence[Mark], language: str, ahead: str = "") -> 
     for at in reversed(range(len(parts))):
         written = parts[at] + written if at % 2 else _escaped(parts[at], written, at + 1 < len(parts))
     return written[: len(written) - len(ahead)]
+
+
+@lru_cache(1 << 15)
+def _mark(form: str, word: str, sense: str, language: str) -> str:
+    fields = [form, sense] if word_of(form, language) == word else [form, word, sense]
+    return "[" + "|".join(_SPECIAL.sub(r"\\\g<0>", field) for field in fields) + "]"
 
 
 def _escaped(plain: str, written: str, before_mark: bool) -> str:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rulewsd.corpus.record import Record
 from rulewsd.text import Annotation
@@ -30,8 +31,7 @@ class Stretch:
     rows: tuple[int, ...] = ()  # and which of them holds each token
 
 
-@dataclass(frozen=True)
-class Tagged:
+class Tagged(NamedTuple):
     """An occurrence and its decision. In running text, the record's text is its stretch's."""
 
     record: Record

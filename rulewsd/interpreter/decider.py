@@ -1,6 +1,9 @@
 """One block, ready to run: the first rule that matches decides, and where none does, the cues add up."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+from sys import intern
+from threading import Lock
 from typing import Literal, NamedTuple
 
 from rulewsd.features import Feature, Need, Occurrence
@@ -17,9 +20,13 @@ from rulewsd.rules.model import (
     WordList,
     matches_in,
 )
+from rulewsd.rules.skimming import WrittenCues
 
 Lists = Mapping[str, WordList]
 Predicate = Callable[[Occurrence], bool]
+Scores = tuple[tuple[str, int], ...]  # senses and their points
+
+_ADDING = Lock()  # threads may share a tagger, and a list that was added twice would score twice
 
 
 class Verdict(NamedTuple):
@@ -52,43 +59,103 @@ def predicate(condition: Condition, lists: Lists) -> Predicate:
 
 
 def _match_predicate(feature: Feature, values: frozenset[str]) -> Predicate:
-    sought = [value for value in values if not feature.lists(value)]
+    listed, sought = _parted(feature, values)
     if not sought:
-        return lambda occurrence: not values.isdisjoint(occurrence.values(feature))
-    listed = _match_predicate(feature, values.difference(sought))
-    return lambda occurrence: listed(occurrence) or any(feature.locate(occurrence, v) for v in sought)
+        return lambda occurrence: not listed.isdisjoint(occurrence.values(feature))
+    holds = _match_predicate(feature, listed)
+    return lambda occurrence: holds(occurrence) or any(feature.locate(occurrence, v) for v in sought)
+
+
+@lru_cache(4096)
+def _parted(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], list[str]]:
+    """The values that the feature lists, and those that have to be sought."""
+    sought = [value for value in values if not feature.lists(value)]
+    return values.difference(sought) if sought else values, sought
+
+
+@lru_cache(256)  # a sense's cues have few different points, so most share one tuple
+def _scores(sense: str, points: int) -> Scores:
+    return ((sense, points),)
+
+
+class ListIndex:
+    """Which named lists hold a value. Blocks share one, since thousands may name the same long list."""
+
+    def __init__(self, lists: Lists) -> None:
+        self._lists = lists
+        self._added: set[str] = set()
+        self.holders: dict[str, list[str]] = {}
+
+    def add(self, name: str) -> None:
+        with _ADDING:
+            if name not in self._added:
+                for value in self._lists[name].values:
+                    self.holders.setdefault(value, []).append(name)
+                self._added.add(name)
+
+
+class _Lookup(NamedTuple):
+    """The cues on one feature."""
+
+    feature: Feature
+    by_value: dict[str, Scores]
+    by_list: dict[str, Scores]
 
 
 class Decider:
     """Decides occurrences of one word. They must have what `needs` names: tags, or a parse."""
 
-    def __init__(self, block: Block, lists: Lists) -> None:
-        self.block = block
-        features = {match.feature for condition in block.conditions() for match in matches_in(condition)}
-        self.needs: set[Need] = {feature.needs for feature in features if feature.needs}
-        self._rules = [(predicate(r.condition, lists), Verdict(r.sense, "rule", r)) for r in block.rules]
+    def __init__(self, block: Block, lists: Lists, index: ListIndex | None = None) -> None:
+        self.block, self._lists, self._list_index = block, lists, index or ListIndex(lists)
+        self.needs: set[Need] = set()
+        self._rules = [(self._predicate(r.condition), Verdict(r.sense, "rule", r)) for r in block.rules]
         self._cue_lists = {listed.sense: listed for listed in block.cue_lists}
         self._head_start = dict.fromkeys(self._cue_lists, 0)
         # Most cues are found by looking the occurrence's own values up; the rest are tried one by one.
-        self._by_value: dict[Feature, dict[str, list[tuple[str, int]]]] = {}
-        self._tried: list[tuple[Predicate, str, int]] = []
+        self._lookups: dict[str, _Lookup] = {}
+        self._tried: list[tuple[Predicate, tuple[str, int]]] = []
         for listed in block.cue_lists:
-            for cue in listed.cues:
-                self._index(cue.condition, listed.sense, cue.points, lists)
+            self._add_cues(listed)
+        self.needs.update(one.feature.needs for one in self._lookups.values() if one.feature.needs)
 
-    def _index(self, condition: Condition | None, sense: str, points: int, lists: Lists) -> None:
-        if condition is None:
+    def _predicate(self, condition: Condition) -> Predicate:
+        self.needs.update(match.feature.needs for match in matches_in(condition) if match.feature.needs)
+        return predicate(condition, self._lists)
+
+    def _add_cues(self, listed: CueList) -> None:
+        sense = listed.sense
+        if isinstance(listed.cues, WrittenCues):
+            for row in listed.cues.rows():
+                self._index(sense, *row)
+            return
+        for cue in listed.cues:
+            match cue.condition:
+                case None:
+                    self._index(sense, cue.points, None, (), None)
+                case Match(feature, values, list_name):
+                    self._index(sense, cue.points, feature, values, list_name)
+                case condition:
+                    self._tried.append((self._predicate(condition), (sense, cue.points)))
+
+    def _index(
+        self, sense: str, points: int, feature: Feature | None, values: Collection[str], list_name: str | None
+    ) -> None:
+        if feature is None:
             self._head_start[sense] += points
-        elif isinstance(condition, Match):
-            feature = condition.feature
-            index = self._by_value.setdefault(feature, {})
-            for value in values_of(condition, lists):
-                if feature.lists(value):
-                    index.setdefault(value, []).append((sense, points))
-                else:
-                    self._tried.append((_match_predicate(feature, frozenset({value})), sense, points))
-        else:
-            self._tried.append((predicate(condition, lists), sense, points))
+            return
+        if feature.name not in self._lookups:
+            self._lookups[feature.name] = _Lookup(feature, {}, {})
+        _, by_value, by_list = self._lookups[feature.name]
+        scores = _scores(sense, points)
+        if list_name:
+            self._list_index.add(list_name)
+            by_list[intern(list_name)] = by_list.get(list_name, ()) + scores
+            values = _parted(feature, self._lists[list_name].values)[1]
+        for value in values:
+            if feature.lists(value):
+                by_value[intern(value)] = by_value.get(value, ()) + scores
+            else:
+                self._tried.append((_match_predicate(feature, frozenset({value})), (sense, points)))
 
     def decide(self, occurrence: Occurrence) -> Verdict | None:
         """None where no rule matches and the block has no `OTHERWISE`."""
@@ -104,16 +171,21 @@ class Decider:
 
     def _weigh(self, occurrence: Occurrence, otherwise: Otherwise) -> Verdict:
         """The most points win. A tie goes to the `ELSE` sense, or among others to the first listed."""
-        scored = [(sense, points) for holds, sense, points in self._tried if holds(occurrence)]
-        for feature, index in self._by_value.items():
-            for value in occurrence.values(feature):
-                if value in index:
-                    scored += index[value]
+        scored = [score for holds, score in self._tried if holds(occurrence)]
+        for feature, by_value, by_list in self._lookups.values():
+            values = feature.values(occurrence)  # asked once, so not worth remembering
+            for value in values:
+                if value in by_value:
+                    scored += by_value[value]
+            if by_list:
+                for value in values:
+                    for name in self._list_index.holders.get(value, ()):
+                        scored += by_list.get(name, ())
         sums = {otherwise.sense: 0} | self._head_start
         for sense, points in scored:
             sums[sense] += points
         winner = max(sums, key=sums.__getitem__)
-        lead = sums[winner] - max((points for sense, points in sums.items() if sense != winner), default=0)
+        lead = sums[winner] - (sorted(sums.values())[-2] if len(sums) > 1 else 0)
         if winner == otherwise.sense and not (scored and lead):
             return Verdict(winner, "default", otherwise, sums)
         return Verdict(winner, "cues", self._cue_lists.get(winner, otherwise), sums, lead)

@@ -81,7 +81,8 @@ class Engine:
             ]
             for piece, passage, found in zip(pieces, passages, self.finder.find(passages), strict=True)
         ]
-        self._add_needed_tags([pair for pairs in targets for pair in pairs])
+        if not self.finder.all_words:  # or else the finder has had every target's sentence tagged
+            self._add_needed_tags([pair for pairs in targets for pair in pairs])
         return [
             [self._decide(None, occurrence, claims, piece.offset) for occurrence, claims in pairs]
             for piece, pairs in zip(pieces, targets, strict=True)
@@ -129,6 +130,7 @@ class Engine:
             block, verdict = layer.ask(claim, occurrence)
             if verdict:
                 break
+        occurrence.known.clear()  # a batch's worth of contexts would take a hundred megabytes
         if record is None:
             record, origin = _sentence_record(occurrence, *claim.target)
             offset += origin
@@ -149,22 +151,20 @@ def _is_cramped(decisions: Sequence[Decision], part: Piece, whole: Piece) -> boo
     cut_before = part.offset > whole.offset
     cut_after = part.offset + len(part.text) < whole.offset + len(whole.text)
     for one in (decision.occurrence for decision in decisions):
-        passage = one.passage
-        if cut_before and passage.sentence(one.first)[0] < EDGE:
+        start, end = one.passage.sentences(one.first, one.stop)
+        if cut_before and start < EDGE:
             return True
-        if cut_after and max(passage.sentence(one.stop - 1)[1] + EDGE, one.stop + one.reach) > len(
-            passage.words
-        ):
+        if cut_after and max(end + EDGE, one.stop + one.reach) > len(one.passage.words):
             return True
     return False
 
 
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
     """The characters of the passage that the target's sentence takes."""
-    passage, first, last = occurrence.passage, occurrence.first, occurrence.stop - 1
-    start = max(passage.sentence(first)[0], first - LONGEST_SENTENCE)
-    stop = min(passage.sentence(last)[1], occurrence.stop + LONGEST_SENTENCE)
-    return passage.starts[start], passage.ends[stop - 1]
+    passage, first, stop = occurrence.passage, occurrence.first, occurrence.stop
+    start, end = passage.sentences(first, stop)
+    start, end = max(start, first - LONGEST_SENTENCE), min(end, stop + LONGEST_SENTENCE)
+    return passage.starts[start], passage.ends[end - 1]
 
 
 def _sentence_record(occurrence: Occurrence, word: str, pos: str | None) -> tuple[Record, int]:

@@ -51,6 +51,7 @@ class Finder:
         self._all_words = list(map(is_all_words, files))
         self.all_words = any(self._all_words)
         self._named = lru_cache(REMEMBERED_WORDS)(self.lexicon.named)
+        self._chain = lru_cache(REMEMBERED_WORDS)(self._chain_in_text)
 
     def find(self, passages: Sequence[Passage]) -> list[list[Found]]:
         """Each passage's targets, from left to right."""
@@ -63,7 +64,9 @@ class Finder:
         )
         return [
             _apart(
-                Found(first, stop, self._chain(passage, first, stop, claims)) for first, stop, claims in spans
+                Found(first, stop, chain)
+                for first, stop, claims in spans
+                if (chain := self._chain(claims, passage.words[first], *passage.tags[first:stop]))
             )
             for passage, spans in zip(passages, claimed, strict=True)
         ]
@@ -81,21 +84,20 @@ class Finder:
         place = occurrence.first, occurrence.stop
         return next((span[2] for span in self.lexicon.spans(occurrence.passage) if span[:2] == place), ())
 
-    def _chain(self, passage: Passage, first: int, stop: int, claims: Chain) -> Chain:
-        tags = passage.tags[first:stop]
+    def _chain_in_text(self, claims: Chain, word: str, *tags: str) -> Chain:
+        """For a run of tokens with this first word and these tags."""
         if self.all_words:
-            word = passage.words[first]
             is_function = (
                 word in FUNCTION_WORDS if self._analyser.language == ENGLISH else tags[0] in FUNCTION_TAGS
             )
-            if is_function or stop - first > 1:
+            if is_function or len(tags) > 1:
                 claims = tuple(
                     claim
                     for claim in claims
                     if not self._all_words[claim.layer]
                     or _is_meant(claim.target.pos, word, tags, is_function)
                 )
-        return chain(claims, tuple(tags))
+        return chain(claims, tags)
 
 
 def is_all_words(file: RuleFile) -> bool:
@@ -153,9 +155,7 @@ def _is_marked(word: str, occurrence: Occurrence) -> bool:
 def _apart(candidates: Iterable[Found]) -> list[Found]:
     """Of targets that overlap, keep the earlier file's, then the longest, then the leftmost."""
     kept, taken = [], set[int]()
-    for found in sorted(
-        (c for c in candidates if c.chain), key=lambda c: (c.chain[0].layer, c.first - c.stop)
-    ):
+    for found in sorted(candidates, key=lambda one: (one.chain[0].layer, one.first - one.stop)):
         if taken.isdisjoint(tokens := range(found.first, found.stop)):
             taken.update(tokens)
             kept.append(found)

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from rulewsd.errors import error
 from rulewsd.features import Need, Occurrence
-from rulewsd.interpreter.decider import Decider, Verdict
+from rulewsd.interpreter.decider import Decider, ListIndex, Verdict
 from rulewsd.interpreter.lexicon import Claim
 from rulewsd.interpreter.reliability import Standing, reliability
 from rulewsd.rules.model import Block, Cue, Otherwise, Rule, RuleFile, Target, matches_in
@@ -16,13 +16,14 @@ LACKING: dict[Need, str] = {"tags": "parts of speech", "parse": "a parse"}
 class Layer:
     def __init__(self, file: RuleFile) -> None:
         self.file = file
+        self._list_index = ListIndex(file.lists)
         self._deciders: dict[Target, Decider] = {}
         self._first_senses: dict[Target, Verdict] = {}
         self._standings: dict[Target, Standing] = {}
 
     def decider(self, target: Target) -> Decider:
         if target not in self._deciders:
-            self._deciders[target] = Decider(self.file.blocks[target], self.file.lists)
+            self._deciders[target] = Decider(self.file.blocks[target], self.file.lists, self._list_index)
         return self._deciders[target]
 
     def ask(self, claim: Claim, occurrence: Occurrence) -> tuple[Block | None, Verdict | None]:

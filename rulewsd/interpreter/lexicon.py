@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import compress
+from typing import NamedTuple, cast
 from unicodedata import normalize
 
 from rulewsd.rules.model import RuleFile, Target
@@ -47,6 +48,14 @@ class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
+class _Opening(NamedTuple):
+    """What may start at a token with some word and lemma."""
+
+    claims: tuple[Claim, ...]  # on the token alone
+    cased: bool  # whether any of them depends on capitals
+    followers: frozenset[str]  # the second tokens of longer spellings
+
+
 class Lexicon:
     """An all-words file has 177,000 spellings, so none is cut into tokens until its first one turns up."""
 
@@ -62,6 +71,7 @@ class Lexicon:
             for target, _ in map(read_row, _ODD_ROW.findall(f"\n{self._tables[layer].text}")):
                 self._spellings[_first_token(target.word)].append((target.word, target, layer, None))
         self._root = lru_cache(REMEMBERED_WORDS)(self._grow)
+        self._opening = lru_cache(REMEMBERED_WORDS)(self._open)
 
     def first_tokens(self) -> frozenset[str]:
         """The target of a block starts with a token whose word or lemma is one of these."""
@@ -70,23 +80,49 @@ class Lexicon:
     def spans(self, passage: Passage) -> Iterator[tuple[int, int, tuple[Claim, ...]]]:
         """Each run of tokens that some word claims, as `first`, `stop` and the claims. Runs may overlap."""
         words, lemmas = passage.words, passage.lemmas
-        roots = zip(map(self._root, words), map(self._root, lemmas), strict=True)
-        for first in [token for token, (a, b) in enumerate(roots) if a or b]:
-            written, stop = self._root(words[first]), first + 1
-            inflected = [self._root(lemmas[first])] if lemmas[first] != words[first] else []
-            while (reached := list(filter(None, inflected))) or written:
-                claims = [*(written.written if written else ()), *(c for n in reached for c in n.inflected)]
-                if claims and (
-                    claims := _cased(claims, passage.text, passage.starts[first], passage.ends[stop - 1])
-                ):
-                    yield first, stop, tuple(claims)
-                if stop == len(words):
-                    break
-                word, lemma = words[stop], lemmas[stop]
-                inflected = [_step(node, word) for node in reached]
-                if lemma != word:
-                    inflected += [_step(node, lemma) for node in (written, *reached)]
-                written, stop = _step(written, word), stop + 1
+        openings = list(map(self._opening, words, lemmas))
+        for first in compress(range(len(words)), openings):
+            claims, cased, followers = cast(_Opening, openings[first])
+            stop = first + 1
+            if cased:
+                claims = tuple(_cased(claims, passage.text, passage.starts[first], passage.ends[first]))
+            if claims:
+                yield first, stop, claims
+            if (
+                followers
+                and stop < len(words)
+                and not followers.isdisjoint(_leads(words[stop], lemmas[stop]))
+            ):
+                yield from self._longer(passage, first)
+
+    def _nodes(self, word: str, lemma: str) -> tuple[_Node | None, list[_Node]]:
+        """Where a first token leads as it is written, and as an inflection."""
+        inflected = self._root(lemma) if lemma != word else None
+        return self._root(word), [inflected] if inflected else []
+
+    def _open(self, word: str, lemma: str) -> _Opening | None:
+        written, inflected = self._nodes(word, lemma)
+        if not (written or inflected):
+            return None
+        claims = tuple(_claims_at(written, inflected))
+        followers = frozenset(token for node in (written, *inflected) if node for token in node.children)
+        return _Opening(claims, any(claim.capitals for claim in claims), followers)
+
+    def _longer(self, passage: Passage, first: int) -> Iterator[tuple[int, int, tuple[Claim, ...]]]:
+        """The runs of several tokens that start here."""
+        words, lemmas = passage.words, passage.lemmas
+        written, inflected = self._nodes(words[first], lemmas[first])
+        for last in range(first + 1, len(words)):
+            word, lemma = words[last], lemmas[last]
+            steps = [_step(node, word) for node in inflected]
+            if lemma != word:
+                steps += [_step(node, lemma) for node in (written, *inflected)]
+            written, inflected = _step(written, word), list(filter(None, steps))
+            if not (written or inflected):
+                return
+            claims = _claims_at(written, inflected)
+            if claims := _cased(claims, passage.text, passage.starts[first], passage.ends[last]):
+                yield first, last + 1, tuple(claims)
 
     def named(self, word: str) -> list[Claim]:
         """The claims of the words that are spelt so, in any case, and with spaces or underscores."""
@@ -125,11 +161,21 @@ class Lexicon:
     def _in_tables(self, word: str) -> Iterator[tuple[str, Target, int, None]]:
         """The first senses that start with this token. The tables are sorted, so they need no index."""
         for layer, table in enumerate(self._tables):
-            for opening in (f'  "{word}{after}' for after in '" -_' if table and word.isalnum()):
+            for opening in [f'  "{word}{after}' for after in '" -_'] if table.text and word.isalnum() else ():
                 at = bisect_left(table.rows, opening)
                 while at < len(table.rows) and table.rows[at].startswith(opening):
                     target, at = read_row(table.rows[at])[0], at + 1
                     yield target.word, target, layer, None
+
+
+def _claims_at(written: _Node | None, inflected: Sequence[_Node]) -> list[Claim]:
+    return [*(written.written if written else ()), *(claim for node in inflected for claim in node.inflected)]
+
+
+@lru_cache(1 << 14)
+def _leads(word: str, lemma: str) -> tuple[str, ...]:
+    """Each way in which `_step` can start on a token."""
+    return word, lemma, *split(word)[:1], *split(lemma)[:1]
 
 
 def _first_token(spelling: str) -> str:
@@ -153,7 +199,7 @@ def _walk(node: _Node | None, tokens: Sequence[str]) -> _Node | None:
     return node
 
 
-def _cased(claims: list[Claim], text: str, start: int, end: int) -> list[Claim]:
+def _cased(claims: Sequence[Claim], text: str, start: int, end: int) -> list[Claim]:
     return [claim for claim in claims if not claim.capitals or claim.capitals == _capitals(text[start:end])]
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.stretch import Stretch, Tagged
+from rulewsd.interpreter.decider import Verdict
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
 from rulewsd.rules import write_rule
-from rulewsd.rules.model import Rule
+from rulewsd.rules.model import Block, Rule
 from rulewsd.text import Piece
 
 LONGEST_RULE = 200  # characters; the line number leads to the rest
@@ -65,20 +66,18 @@ class Reporter:
         return self._tagged(decision, in_stretch, (origin, origin + len(record.text)))
 
     def _tagged(self, decision: Decision, record: Record, sentence: tuple[int, int] | None = None) -> Tagged:
-        file = decision.file if len(self._engine.files) > 1 else None
-        return Tagged(
-            record, decision.sense, decision.decided_by, decision.line, self._rule(decision), file, sentence
-        )
+        file, verdict = decision.file if len(self._engine.files) > 1 else None, decision.verdict
+        if verdict is None or decision.sense is None:
+            reason = UNRELIABLE if verdict else NO_MATCH if decision.block else NO_BLOCK
+            return Tagged(record, None, None, None, reason, file, sentence)
+        rule = self._rule(verdict, decision.block)
+        return Tagged(record, decision.sense, verdict.decided_by, decision.line, rule, file, sentence)
 
-    def _rule(self, decision: Decision) -> str:
-        """What decided, in the file's own terms; or else why nothing did."""
-        if decision.verdict is None or decision.withheld:
-            return UNRELIABLE if decision.withheld else NO_MATCH if decision.block else NO_BLOCK
-        statement = decision.verdict.statement
+    def _rule(self, verdict: Verdict, block: Block | None) -> str:
+        """What decided, in the file's own terms."""
+        statement = verdict.statement
         if not isinstance(statement, Rule):
-            return (
-                "CUES" if decision.decided_by == "cues" else "OTHERWISE" if decision.block else "first sense"
-            )
+            return "CUES" if verdict.decided_by == "cues" else "OTHERWISE" if block else "first sense"
         if statement not in self._rules:
             written = write_rule(statement)
             self._rules[statement] = written[:LONGEST_RULE] + " ..." * (len(written) > LONGEST_RULE)

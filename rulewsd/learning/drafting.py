@@ -140,7 +140,7 @@ class Drafter:
         merged = {listed.sense: listed for listed in given.cue_lists}
         for listed in cue_lists:
             own = merged.get(listed.sense, CueList(listed.sense))
-            merged[listed.sense] = replace(own, cues=own.cues + listed.cues)
+            merged[listed.sense] = replace(own, cues=(*own.cues, *listed.cues))
         otherwise = given.otherwise or Otherwise(self.lesson.senses[default], bool(merged))
         rules = self.assignment.rules_with(list(map(self._rule, chosen)))
         return replace(given, rules=rules, otherwise=otherwise, cue_lists=tuple(merged.values()))

@@ -35,7 +35,12 @@ class Analyser:
         """Fill in the missing tags of the sentences that hold these tokens, all in one batch."""
         if not self.has_tags:
             return
-        sentences = dict.fromkeys((passage, *passage.sentence(token)) for passage, token in wanted)
+        sentences: dict[tuple[Passage, int, int], None] = {}
+        last, start, stop = None, 0, 0
+        for passage, token in wanted:
+            if passage is not last or not start <= token < stop:
+                last, (start, stop) = passage, passage.sentence(token)
+                sentences[passage, start, stop] = None
         untagged = [(p, slice(start, stop)) for p, start, stop in sentences if UNTAGGED in p.tags[start:stop]]
         if not untagged:
             return

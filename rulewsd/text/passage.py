@@ -91,6 +91,11 @@ class Passage:
         following = bisect_right(firsts, token)
         return firsts[following - 1], firsts[following] if following < len(firsts) else len(self.words)
 
+    def sentences(self, first: int, stop: int) -> tuple[int, int]:
+        """Likewise for a run of tokens. One such as "p.o." may hold what looks like a sentence's end."""
+        start, end = self.sentence(first)
+        return start, end if stop <= end else self.sentence(stop - 1)[1]
+
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The half-open range of the tokens that these characters touch; empty if they touch none."""
         first = bisect_right(self.ends, start)
