@@ -1,5 +1,7 @@
 import os
+import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,6 +29,56 @@ def data():
 @pytest.fixture(scope="session")
 def examples():
     return ROOT / "examples"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time: Playwright's event loop must be gone before other tests start their own."""
+    api = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on PATH")
+    with api.sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def faults():
+    """What the test's pages did wrong. A test that provokes a fault takes it out again."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def visit(browser, faults):
+    """`visit(path or address, fragment, **options of a browser context)` gives the loaded page."""
+    contexts = []
+
+    def opened(place, fragment="", **options):
+        address = place.as_uri() if isinstance(place, Path) else place
+        home = urlsplit(address)
+
+        def admit(route):
+            url = urlsplit(route.request.url)
+            if url[:2] == home[:2] and (url.netloc or url.path == home.path):
+                route.continue_()
+            else:
+                faults.append(f"outside request: {route.request.url}")
+                route.abort()
+
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.route("**/*", admit)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda failure: faults.append(str(failure)))
+        page.goto(address + fragment)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
 
 
 def pytest_sessionfinish(session):
