@@ -65,8 +65,16 @@ class Paliouras(Experiments):
         return {"general": general, "financial": self.semcor.financial(len(general))}
 
     @cached_property
+    def elsewhere(self) -> list[Record]:
+        """The files that neither sample touches. They rank the senses, as a dictionary would."""
+        sampled = {one.document for records in self.records.values() for one in records}
+        return self.semcor.of_files([name for name in self.semcor.files if name not in sampled])
+
+    @cached_property
     def cases(self) -> dict[str, Cases]:
-        return {name: Cases(self.semcor.words(records)) for name, records in self.records.items()}
+        return {
+            name: Cases(self.semcor.words(records, self.elsewhere)) for name, records in self.records.items()
+        }
 
     @cached_property
     def folds(self) -> dict[str, dict[str, list[Fold]]]:
@@ -90,16 +98,22 @@ class Paliouras(Experiments):
         from nltk.wsd import lesk
 
         target = word.block.target
-        entries = self.semcor.entries[Target(target.word.lower(), target.pos)]
+        offsets = {
+            one.key: one.offset for one in self.semcor.entries[Target(target.word.lower(), target.pos)]
+        }
         letter = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}[str(target.pos)]
-        synsets = [wordnet.synset_from_pos_and_offset(letter, entry.offset) for entry in entries]
+        synsets = [wordnet.synset_from_pos_and_offset(letter, offsets[key]) for key in word.senses]
         return synsets.index(lesk(word.records[at].text.lower().split(), target.word, synsets=synsets))
+
+    def wordnet_first(self, word: Word, at: int) -> int:
+        return word.senses.index(self.semcor.keys(word.records[at])[0])
 
     def scores(self) -> None:
         for name, cases in self.cases.items():
             rows: list[Sequence[object]] = [
                 ("always false", *cases.scores(np.zeros(len(cases.truth)))[:3], "-", "-", "-"),
                 ("first sense", *cases.scores(cases.answering(first_sense)), "-", "-"),
+                ("WordNet's first sense", *cases.scores(cases.answering(self.wordnet_first)), "-", "-"),
                 ("Lesk", *cases.scores(cases.answering(self.lesk)), "-", "-"),
             ]
             for unit, by_sample in self.folds.items():
@@ -115,7 +129,7 @@ class Paliouras(Experiments):
         rows = []
         for source in (CLASS_GROUPS, CLASSES):
             for name, records in self.records.items():
-                cases = Cases(self.semcor.words(records, load_sense_map(source)))
+                cases = Cases(self.semcor.words(records, self.elsewhere, load_sense_map(source)))
                 tree = cases.scores(cases.held_out(list(cases.trees(cases.folds("occurrence")))))
                 first = cases.scores(cases.answering(first_sense)).per_occurrence
                 rows.append((f"{name}, `{source}`", f"{len(cases.truth) / len(records):.2f}", *tree, first))
@@ -155,7 +169,9 @@ class Paliouras(Experiments):
         ):
             both = own + other
             words = (
-                words_of(assignments_of(both, "en"), Header()) if own is train else self.semcor.words(both)
+                words_of(assignments_of(both, "en"), Header())
+                if own is train
+                else self.semcor.words(both, self.elsewhere)
             )
             ids = set(map(id, own))
             fitted = [word.take([id(record) in ids for record in word.records]) for word in words]
@@ -167,7 +183,7 @@ class Paliouras(Experiments):
         show("The unpruned tree as a rule file", ("sample", "blocks", *counts), files)
 
     def amounts(self) -> None:
-        """Ambiguous words only, and tested on other files."""
+        """Ambiguous words only, with ranks from the training examples, and tested on other files."""
         random, names = np.random.default_rng(SEED), list(self.semcor.files)
         test_files = set(names[::5])
         ambiguous = [one for one in self.semcor.of_files(names) if len(self.semcor.keys(one)) > 1]
@@ -182,7 +198,7 @@ class Paliouras(Experiments):
                 ]
                 for tested, most in ((False, size), (True, SAMPLE))
             )
-            cases = Cases(self.semcor.words(train + test))
+            cases = Cases(self.semcor.words(train + test, train))
             held = np.array([one.document in test_files for one in cases.records])[cases.owner]
             (fold,) = cases.trees(held - 1)
             found = cases.held_out([fold]), cases.held_out([fold.pruned(0.25)]), cases.answering(first_sense)
@@ -208,11 +224,13 @@ class Paliouras(Experiments):
         self.save(figure, "paliouras-amounts")
 
     def genres(self) -> None:
-        """Through `learn` and layered files. WordNet's first senses are the last layer."""
+        """Through `learn` and layered files. A word that they lack gets the sense with the first key."""
         random, semcor = np.random.default_rng(SEED), self.semcor
         names = random.permutation(list(semcor.files)).tolist()
         general = semcor.of_files([name for name in names if name[3] not in GENRES][:GENERAL_FILES])
-        first = RuleFile(first_senses=FirstSenses.of({t: own[0].key for t, own in semcor.entries.items()}))
+        first = RuleFile(
+            first_senses=FirstSenses.of({t: min(e.key for e in own) for t, own in semcor.entries.items()})
+        )
         for style in ("paper", "word"):
             broad, rows = rulewsd.learn(general, None, style=style, jobs=1).rules, []
             for letter, genre in GENRES.items():
@@ -221,10 +239,10 @@ class Paliouras(Experiments):
                 narrow = rulewsd.learn(
                     semcor.of_files(own[TEST_FILES:][:DOMAIN_FILES]), None, style=style, jobs=1
                 ).rules
-                layers = ((), (broad,), (narrow,), (narrow, broad))
+                layers = ((), (broad,), (narrow,), (broad, narrow), (narrow, broad))
                 rows.append((genre, *(percent_right(test, *some, first) for some in layers)))
             rows.append(("mean", *map(fmean, list(zip(*rows, strict=True))[1:])))
-            header = ("genre", "first sense", "general", "domain", "domain over general")
+            header = ("genre", "no rules", "general", "domain", "general over domain", "domain over general")
             show(f"Accuracy by genre, `--style {style}`", header, rows)
 
     def classic(self) -> None:

@@ -1,6 +1,6 @@
 """Samples of SemCor with WordNet's senses as candidates, and their scores as Paliouras et al. count them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -48,6 +48,7 @@ class SemCor:
                 self.files[record.document].append(record)
 
     def keys(self, record: Record) -> list[str]:
+        """In WordNet's order, which comes from counts in SemCor and so knows the answers."""
         return [entry.key for entry in self.entries.get(Target(record.word.lower(), record.pos), ())]
 
     def of_files(self, names: Sequence[str]) -> list[Record]:
@@ -60,14 +61,21 @@ class SemCor:
         """The opening sentences of each file, taken in turn."""
         return sorted(self.of_files(FINANCIAL_FILES), key=sentence_number)[:size]
 
-    def words(self, records: Sequence[Record], sense_map: SenseMap | None = None) -> list[Word]:
-        """A word's candidates are all its senses, or under a map all that they become within its group."""
+    def words(
+        self, records: Sequence[Record], counted: Sequence[Record], sense_map: SenseMap | None = None
+    ) -> list[Word]:
+        """A word's candidates are all its senses, or under a map all that they become within its group.
+
+        They rank by their uses in `counted`, and then by their keys.
+        """
+        uses = Counter(sense for record in counted for sense in record.senses)
         mapping = sense_map or SenseMap(())
         mapped = mapping.convert(records).records if sense_map else list(records)
         own, candidates = defaultdict(list), {}
         for record, one in zip(mapped, mapping.grouped(mapped), strict=True):
             own[target := Target(one.word, one.pos)].append(one)
-            senses = dict.fromkeys(t for key in self.keys(record) for t in mapping.targets(record.word, key))
+            keys = sorted(self.keys(record), key=lambda key: (-uses[key], key))
+            senses = dict.fromkeys(t for key in keys for t in mapping.targets(record.word, key))
             group = mapping.group(record.word, one.senses[0])
             candidates[target] = tuple(Sense(s) for s in senses if mapping.group(record.word, s) == group)
         return words_of([Assignment(Block(t, senses=candidates[t]), own[t]) for t in sorted(own)], Header())
