@@ -3,14 +3,13 @@
 from rulewsd.files import PathLike, read_text, source_name, write_atomically
 from rulewsd.interpreter.tagger import DEFAULT_RULES
 from rulewsd.rules import parse, write
+from rulewsd.rules.source import with_line_ends_of
 
 
 def format(rules: PathLike = DEFAULT_RULES, *, check: bool = False) -> bool:
     """Whether the file was untidy. With `check`, or if it has a mistake, it is left as it is."""
     text = read_text(rules)
-    tidy = write(parse(text, source_name(rules)))
-    if text.count("\r\n") == text.count("\n") > 0:  # as git checks files out on Windows
-        tidy = tidy.replace("\n", "\r\n")
+    tidy = with_line_ends_of(text, write(parse(text, source_name(rules))))
     if tidy != text and not check:
         write_atomically(rules, tidy)
     return tidy != text

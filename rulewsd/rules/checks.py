@@ -83,7 +83,7 @@ def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists)
     for at, rule in enumerate(rules):
         values = {value for match in matches_in(rule.condition) for value in _values(match, lists)}
         above = (rules[place] for place in sorted({place for value in values for place in places[value]}))
-        rivals = (earlier for earlier in above if rule in theirs or earlier in theirs or earlier == rule)
+        rivals = (earlier for earlier in above if rule in theirs or earlier in theirs)
         if rule in theirs and _contradicts(rule.condition, lists):
             yield rule.line, "this rule contradicts itself", "no text can meet all its conditions", ""
         elif first := next((r for r in rivals if _implies(rule.condition, r.condition, lists)), None):

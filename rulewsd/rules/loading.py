@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
-from rulewsd.rules.ledger import Ledger, checksum, frame_of, key_of, take_ledger
+from rulewsd.rules.ledger import Ledger, checksum, frame_of, key_of, reread, take_ledger
 from rulewsd.rules.model import Block, Header, RuleFile, Target, WordList
 from rulewsd.rules.reader import Reader
 from rulewsd.rules.shelf import Shelf, Unread
+from rulewsd.rules.skimming import skim
 from rulewsd.rules.source import Source, tidy
 from rulewsd.rules.spelling import NAME, unquote
 from rulewsd.rules.unmatchable import unmatchable
@@ -79,7 +80,6 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
         reader.table,
         source.path,
         remarks=reader.remarks,
-        seal=ledger.seal,
         deleted=frozenset(ledger.stamps.keys() - present),
         text=source.text,
     )
@@ -96,7 +96,8 @@ def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
         raise error("this is not one word's block", help, file=rule_file.path, line=first_line)
     block, earlier = blocks[0], rule_file.blocks.get(blocks[0].target)
     stray = [comment for remark in reader.remarks.values() for comment in remark.above]
-    block = replace(block, below=(*block.below, *filter(None, stray)), stamp=earlier.stamp if earlier else "")
+    stamp = reread(earlier.stamp) if earlier else ""
+    block = replace(block, below=(*block.below, *filter(None, stray)), stamp=stamp)
     alone = replace(rule_file, blocks={block.target: block}, text="\n" * (first_line - 1) + text)
     if mistakes := unmatchable(alone, ()):
         raise RulewsdError(*mistakes)
@@ -135,12 +136,14 @@ def _openings(text: str) -> Iterator[re.Match[str]]:
 
 def _hand_out_stamps(reader: Reader, ledger: Ledger) -> set[str]:
     """Gives the blocks and lists that were read in full their stamps, and returns their keys."""
-    keys = set()
+    keys, checksums = set(), {key: learned for learned, (key, _) in ledger.checked.items()}
     for shelf in (reader.lists, reader.blocks):
         for name, item in shelf.items():
             if not isinstance(item, Unread):
                 keys.add(key := key_of(name))
-                shelf[name] = replace(item, stamp=ledger.stamps.get(key, ""))  # type: ignore[index, assignment]
+                stamp = ledger.stamps.get(key, "")
+                stamp = reread(stamp, checksums.get(key, "")) if isinstance(item, Block) else stamp
+                shelf[name] = replace(item, stamp=stamp)  # type: ignore[index, assignment]
     return keys
 
 
@@ -169,9 +172,12 @@ def _read_alone(header: Header, list_names: Collection[str], path: str, text: st
 def _read_block(
     header: Header, list_names: Collection[str], path: str, target: Target, item: Unread
 ) -> Block:
-    block = _read_alone(header, list_names, path, item.text, item.line).blocks[target]
-    assert isinstance(block, Block)
-    return replace(block, stamp=item.stamp)
+    def read(text: str) -> Block:
+        block = _read_alone(header, list_names, path, text, item.line).blocks[target]
+        assert isinstance(block, Block)
+        return replace(block, stamp=item.stamp)
+
+    return skim(item.text, item.line, read)
 
 
 def _read_list(header: Header, list_names: Collection[str], path: str, name: str, item: Unread) -> WordList:

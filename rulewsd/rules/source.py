@@ -31,6 +31,11 @@ def tidy(text: str) -> str:
     return text
 
 
+def with_line_ends_of(earlier: str, text: str) -> str:
+    """CRLF stays, as git checks files out so on Windows."""
+    return text.replace("\n", "\r\n") if earlier.count("\r\n") == earlier.count("\n") > 0 else text
+
+
 def split_comment(line: str) -> tuple[str, str]:
     """A line's code, and its comment."""
     if "#" not in line:

@@ -10,9 +10,23 @@ import rulewsd
 from rulewsd.api.learn import learn
 from rulewsd.corpus import Record
 from rulewsd.editing.relearning.assembly import _table
+from rulewsd.editing.relearning.cues import merge_cues
 from rulewsd.errors import RulewsdError
+from rulewsd.features import Near
 from rulewsd.learning.trees import load_trees
-from rulewsd.rules import Figure, FirstSenses, Target, check_rules, edits, load, parse, write_rule
+from rulewsd.rules import (
+    Cue,
+    CueList,
+    Figure,
+    FirstSenses,
+    Match,
+    Target,
+    check_rules,
+    edits,
+    load,
+    parse,
+    write_rule,
+)
 
 BANK, BOND = Target("bank"), Target("bond")
 SIGNS = {
@@ -316,3 +330,40 @@ def test_scores_follow_a_renamed_sense(bench, tmp_path):
         changes = rulewsd.diff(old, bench.path, data).changes
         assert sum(one.kind == "changed" for one in changes) > 0.8 * len(changes)
         bench.learn()
+
+
+def test_a_learned_rule_copied_to_the_top_stays_there(bench):
+    last = bench.rules[-1]
+    bench.sub(r"^  IF", f"  {last}\n  IF")
+    for _ in bench.again():
+        assert bench.rules[0] == last and not bench.bank.rules[0].figure.held_out
+
+
+def test_line_ends_stay_as_they_were(bench):
+    bench.path.write_bytes(windows := bench.text.replace("\n", "\r\n").encode())
+    bench.learn()
+    assert bench.path.read_bytes() == windows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'WORD "bank"\nIF head = "lend" THEN firm',
+        'WORD "bank"\nOTHERWISE CUES ELSE firm\nCUES firm\n+1 head = "lend"',
+        'LANGUAGE de\nWORD "bank"\nIF pos[+1] = "NOUN" THEN firm',
+    ],
+)
+def test_an_own_condition_that_the_data_cannot_answer_is_refused(bench, text):
+    bench.path.write_text(text)
+    with pytest.raises(RulewsdError, match=r"senses.rules:\d: error: .* needs"):
+        bench.learn()
+    assert bench.text == text
+
+
+def test_borrowed_cues_stay_marked_and_apart():
+    def near(words, borrowed=False):
+        return Cue(2, Match(Near(), frozenset(words)), borrowed)
+
+    earlier = CueList("shore", (near("ab"), near("xy", borrowed=True)))
+    merged, _ = merge_cues(earlier, [near("ac"), near("xz", borrowed=True)], own=())
+    assert [(cue, cue.borrowed) for cue in merged.cues] == [(near("ac"), False), (near("xz"), True)]

@@ -12,8 +12,8 @@ from rulewsd.rules.edits import values_in
 
 def own_part(listed: CueList, own: Collection[object]) -> CueList:
     """The list with only the values that the person added or gave other points."""
-    parts = ([value for value in values_in(listed.sense, cue) if value in own] for cue in listed.cues)
-    return replace(listed, cues=tuple(_line(part) for part in parts if part))
+    parts = ((cue, [value for value in values_in(listed.sense, cue) if value in own]) for cue in listed.cues)
+    return replace(listed, cues=tuple(replace(_line(part), line=cue.line) for cue, part in parts if part))
 
 
 def merge_cues(
@@ -22,6 +22,7 @@ def merge_cues(
     """The merged list, and the comments of its last lines if those have gone."""
     sense = earlier.sense
     free = {value.condition: value for cue in learned for value in values_in(sense, cue)}
+    borrowed = {value for cue in learned if cue.borrowed for value in values_in(sense, cue)}
     before = [values_in(sense, cue) for cue in earlier.cues]
     lines: dict[Hashable, list[CueValue]] = {}
     for at, values in enumerate(before):
@@ -32,15 +33,17 @@ def merge_cues(
     homes: dict[Hashable, int] = {}
     for at, values in enumerate(before):
         if any(value not in own for value in values) and (lines[at] or not comments_of(earlier.cues[at])):
-            homes.setdefault(_kind((lines[at] or values)[0]), at)
+            homes.setdefault((_kind((lines[at] or values)[0]), earlier.cues[at].borrowed), at)
     order = []
     for value in free.values():
-        order.append(home := homes.get(_kind(value), _kind(value)))
+        kind = _kind(value), value in borrowed
+        order.append(home := homes.get(kind, kind))
         lines.setdefault(home, []).append(value)
     staying: list[Hashable] = [at for at in range(len(before)) if lines[at]]
     places = interleaved(staying, dict.fromkeys(order))
     heirs = {key: place for place, key in enumerate(places) if isinstance(key, int)}
-    cues, left = hand_down(earlier.cues, heirs, [_line(lines[key]) for key in places], write_cue)
+    new = [replace(_line(lines[key]), borrowed=not borrowed.isdisjoint(lines[key])) for key in places]
+    cues, left = hand_down(earlier.cues, heirs, new, write_cue)
     return replace(earlier, cues=tuple(cues)), left
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import STDIN, PathLike, read_text, write_atomically
 from rulewsd.rules import Header, RuleFile, parse
+from rulewsd.rules.source import with_line_ends_of
 from rulewsd.text import load_analyser
 from rulewsd.text.languages import language_code
 
@@ -60,7 +61,7 @@ class Output:
             backup = next(name for name in names if _content(name) in (None, self.content))
             write_atomically(backup, self.content)
             notes.append(Diagnostic(f"started afresh; the earlier file is kept as {backup}", severity="note"))
-        write_atomically(self.path, text)
+        write_atomically(self.path, with_line_ends_of((self.content or b"").decode("latin-1"), text))
         return notes
 
 

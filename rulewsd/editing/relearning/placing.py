@@ -7,21 +7,27 @@ from functools import partial
 from rulewsd.corpus import Record
 from rulewsd.editing.relearning.revision import Revision
 from rulewsd.interpreter.decider import predicate
+from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.rules import Figure, Header, Rule
-from rulewsd.text import load_analyser
+from rulewsd.rules import Block, Figure, Rule, RuleFile, matches_in
+from rulewsd.text import Analyser, load_analyser
 
 
-def place_rules(revision: Revision, tests: Sequence[Record], header: Header) -> Revision:
+def place_rules(revision: Revision, tests: Sequence[Record], earlier: RuleFile) -> Revision:
     """A learned rule stays, learned again or not, if it decides a case that a person's rule would take.
 
     Nothing else that stands above their rules takes a case from them, so their figures are known already.
     """
     rules, records = revision.earlier.rules, revision.records
     fixed = {at for at, rule in enumerate(rules) if rule in revision.given.rules}
+    head, header = rules[: max(fixed, default=-1) + 1], earlier.header
+    analyser, kept = load_analyser(header.language, header.model), replace(revision.given, rules=head)
+    if _needs_annotation(kept, analyser):
+        # The interpreter refuses records that cannot answer. Tests are raw text, and so never can.
+        Engine([replace(earlier, blocks={kept.target: kept})]).tag_records(records)
+        tests = ()
     if not fixed:
         return revision
-    head, analyser = rules[: max(fixed) + 1], load_analyser(header.language, header.model)
     found = occurrences([*records, *tests], analyser, header.reach)
     add_tags(found, analyser)
     predicates = [predicate(rule.condition, revision.lists) for rule in head]
@@ -33,6 +39,11 @@ def place_rules(revision: Revision, tests: Sequence[Record], header: Header) -> 
     given = replace(revision.given, rules=tuple(head[at] for at in sorted(decided)))
     own = [(head[at], decided[at]) for at in sorted(fixed) if head[at] in revision.edits.own]
     return replace(revision, given=given, arrange=partial(_arranged, head, given.rules), decided=own)
+
+
+def _needs_annotation(block: Block, analyser: Analyser) -> bool:
+    needs = {match.feature.needs for condition in block.conditions() for match in matches_in(condition)}
+    return ("tags" in needs and not analyser.has_tags) or ("parse" in needs and not analyser.has_parse)
 
 
 def _arranged(head: Sequence[Rule], given: Sequence[Rule], learned: Sequence[Rule]) -> list[Rule]:
@@ -47,6 +58,12 @@ def with_own_figures(rules: Sequence[Rule], revision: Revision) -> list[Rule]:
     for rule, records in revision.decided:
         at = measured.index(rule, at + 1)
         right = sum(rule.sense in record.senses for record in records)
-        held_out = not revision.edits.echoes_deleted_rule(rule.sense, rule.condition)
+        held_out = not _stems_from_learning(rule, revision)
         measured[at] = replace(rule, figure=Figure(right, len(records), held_out) if records else None)
     return measured
+
+
+def _stems_from_learning(rule: Rule, revision: Revision) -> bool:
+    is_copy = revision.earlier.rules.count(rule) > 1
+    was_so = any(one == rule and one.figure and not one.figure.held_out for one in revision.earlier.rules)
+    return is_copy or was_so or revision.edits.echoes_deleted_rule(rule.sense, rule.condition)

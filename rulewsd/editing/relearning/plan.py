@@ -53,7 +53,7 @@ def _revised(assignment: Assignment, earlier: RuleFile, notify: Notify) -> Assig
     assignment, notes = relabel(assignment, block, found)
     notify(notes)
     tests, _ = records_of([block], earlier) if block.examples else ([], [])
-    return place_rules(revise(assignment, block, found), tests, earlier.header)
+    return place_rules(revise(assignment, block, found), tests, earlier)
 
 
 def _is_emptied(block: Block) -> bool:
