@@ -43,7 +43,8 @@ def _word_spellings(records: list[Record], findings: Findings) -> dict[str, str]
     for (word, sense), count in _count(records).items():
         counts[_plain(word).rstrip(".")][word] += count
         senses[word].add(_plain(sense))
-    spelled = {record.word for record in records if record.text.startswith(record.word, record.start)}
+    # A word with a part of speech is WordNet's own spelling, as "no." is beside "no".
+    spelled = {one.word for one in records if one.pos or one.text.startswith(one.word, one.start)}
     changes: dict[str, str] = {}
     for spellings in (one for one in counts.values() if len(one) > 1):
         usual, *others = (word for word, _ in spellings.most_common())

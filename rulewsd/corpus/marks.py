@@ -61,7 +61,7 @@ def unmark(source: str, language: str, knows: Callable[[str], bool] | None = Non
 
 def marked(text: str, marks: Sequence[Mark], language: str, ahead: str = "") -> str:
     """The text with these marks, which are in order and apart. `ahead` is the text that will follow."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for word, start, end, sense in marks:
         parts += text[done:start], _mark(text[start:end], word, sense, language)
         done = end

@@ -17,7 +17,7 @@ from rulewsd.corpus.wordnet import SENSE_KEY, part_of_speech
 Row = tuple[int, Mapping[str, Any]]  # with its line
 
 MOST_LAYOUTS = 1000  # that are remembered
-_WHOLE_NUMBER = re.compile(r"\s*(-?\d{1,12})(?:[.,]0+)?\s*")
+_NUMBER = re.compile(r"\s*-?\d{1,12}(?:[.,]0+|(?:[.,]\d+)?[eE]\+?0?\d)?\s*")  # as spreadsheets write them
 
 
 def records(rows: Iterable[Row], file: str, options: Options) -> Iterator[Record]:
@@ -128,6 +128,6 @@ def _offset(value: object, field: str) -> int | None:
         return value
     if not (typed := _label(value, field)):
         return None
-    if number := _WHOLE_NUMBER.fullmatch(typed):
-        return int(number[1])
+    if _NUMBER.fullmatch(typed) and (number := float(typed.replace(",", "."))).is_integer():
+        return int(number)
     raise BadRecord(f"`{field}` is {quoted(value)}, not a whole number", MEANING)

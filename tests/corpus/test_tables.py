@@ -204,3 +204,17 @@ def test_comments_and_fences_round_json_lines_are_passed_over(saved):
 def test_a_form_that_became_a_word_of_its_own_is_a_warning():
     corpus = read([at("serve", 0, 5, "serve", "food"), at("serving", 0, 7, "serving", "food")])
     assert "`[serving|serve|food]`" in messages(corpus)
+
+
+@pytest.mark.parametrize("start", ["2", "2.0", "2,0", "2E+00", "0.2e1"])
+def test_an_offset_may_be_written_as_a_spreadsheet_does(start):
+    (record,) = read(
+        [{"word": "bank", "text": "A bank, a bank.", "start": start, "end": "6", "sense": "x"}]
+    ).records
+    assert record.start == 2
+
+
+def test_wordnets_words_stay_apart():
+    rows = [("no", "No", "ADV", "no%4:02:00::"), ("no.", "No.", "NOUN", "no.%1:10:00::")]
+    given = [{"word": w, "text": f"[{form}] 5", "pos": pos, "sense": key} for w, form, pos, key in rows]
+    assert [record.word for record in read(given).records] == ["no", "no."]
