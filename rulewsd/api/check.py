@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from rulewsd.api.data import Notify, Sources, labelled, warn
@@ -17,18 +18,20 @@ def check(
     data: Sources | None = None,
     *,
     rules: Rules = DEFAULT_RULES,
+    strict: bool = False,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     notify: Notify = warn,
 ) -> Check:
     """Mistakes in the rules are in the result, and are not raised."""
-    return next(watch(data, rules=rules, key=key, columns=columns, notify=notify))
+    return next(watch(data, rules=rules, strict=strict, key=key, columns=columns, notify=notify))
 
 
 def watch(
     data: Sources | None = None,
     *,
     rules: Rules = DEFAULT_RULES,
+    strict: bool = False,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     notify: Notify = warn,
@@ -39,7 +42,7 @@ def watch(
     checker = Checker(sources, reading)
     for number, _ in enumerate(saves([one for one in sources if not isinstance(one, RuleFile)])):
         try:
-            yield checker.check()
+            yield replace(checker.check(), strict=strict)
         except RulewsdError as fault:
             if not number:
                 raise

@@ -13,6 +13,7 @@ from rulewsd.editing.relearning.tidings import tidings
 from rulewsd.errors import Diagnostic, error
 from rulewsd.evaluation.learned import summarise
 from rulewsd.files import PathLike
+from rulewsd.interpreter.batches import workers_at
 from rulewsd.interpreter.layer import LACKING
 from rulewsd.learning import wordnet as borrowed
 from rulewsd.learning.groups import mapped_assignments
@@ -26,6 +27,7 @@ from rulewsd.rules import Header, RuleFile, Target, WordList, matches_in, parse,
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import Analyser, guess_language, load_analyser
+from rulewsd.text.lemmas import dictionary_languages
 
 LANGUAGE_SAMPLE = 50  # records
 DRAWN_WORDS = 10  # in a notebook
@@ -78,6 +80,7 @@ def learn(
     dictionary: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Learning:
     """Learn a block for each word of the data, and write the file unless `output` is None.
@@ -114,7 +117,8 @@ def learn(
     if style == "paper":
         words = learn_paper(assignments, header, seed, progress)
     else:
-        words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
+        with workers_at(scheduler, jobs) as jobs:
+            words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
     notes += [*tutor.notes(words), *_needs_of_input(words, analyser)]
     if thesaurus:
         words, matches = match_unseen(words, assignments, header, thesaurus)
@@ -166,6 +170,5 @@ def _doubts_of_language(records: Sequence[Record], language: str, *, stated: boo
     message = f"the text seems to be in the language `{guess}`, not `{language}`"
     if stated:
         return [Diagnostic(message, file=records[0].file, severity="warning")]
-    raise error(
-        message, f"give `--language {guess}`, or `--language {language}` to insist", file=records[0].file
-    )
+    option = f"--language {guess}" if guess in dictionary_languages() else "--spacy MODEL"
+    raise error(message, f"give `{option}`, or `--language {language}` to insist", file=records[0].file)

@@ -47,11 +47,10 @@ def command(
             tuple(path for path in data if path not in named),
             named if is_default else rules + named,
         )
-    for result in watch(data or None, rules=rules, key=key, columns=columns, notify=show):
+    for result in watch(data or None, rules=rules, strict=strict, key=key, columns=columns, notify=show):
         if watching:
             click.secho(f"\n{time.strftime('%H:%M:%S')}", bold=True)
         show(result.diagnostics)
         echo(result.lines(None if in_full else MOST_ROWS))
         if not watching:
-            failed = not result.ok or (strict and result.count("warning"))
-            click.get_current_context().exit(WANTING if failed else 0)
+            click.get_current_context().exit(0 if result.ok else WANTING)

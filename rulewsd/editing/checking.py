@@ -34,14 +34,15 @@ class Check:
     tests: Share | None = None
     scores: Scores | None = None
     changes: Changes | None = None  # since the last version that the same `Checker` could score
+    strict: bool = False
 
     def count(self, severity: str) -> int:
         return sum(one.severity == severity for one in self.diagnostics)
 
     @property
     def ok(self) -> bool:
-        """There is no error, and so no failed test."""
-        return not self.count("error")
+        """There is no error, and so no failed test; if `strict`, no warning either."""
+        return not (self.count("error") or (self.strict and self.count("warning")))
 
     def lines(self, most: int | None = MOST_ROWS) -> Iterator[str]:
         """The scores and the verdict, without the diagnostics."""

@@ -28,7 +28,7 @@ def summarise(words: Sequence[Learned], lists: Lists, most: int | None = MOST_WO
         yield f"Not scored, with under {FEWEST_TO_HOLD_OUT} different examples: {counted(few, 'word')}."
     if budgeted := [one for one in words if one.unbudgeted]:
         usual = _pooled(one.unbudgeted for one in budgeted)
-        now = _pooled(one.block.learned and one.block.learned.score for one in budgeted)
+        now = _pooled(one.block.learned.score for one in budgeted if one.block.learned)
         cost = f"cost {100 * (usual.rate - now.rate):.1f} points" if usual.rate > now.rate else "cost nothing"
         yield f"The budget {cost}: {percent(now)} held out, against {percent(usual)} at the usual size."
 

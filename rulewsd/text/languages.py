@@ -73,7 +73,7 @@ def _codes_by_name() -> dict[str, str]:
 def unknown_language(name: str) -> RulewsdError:
     codes = sorted(dictionary_languages())
     if language_code(name) in LANGUAGES:
-        remedy = "name a spaCy model for it"
+        remedy = 'name a spaCy model for it, with `--spacy MODEL` or a line `ANALYSER spacy "name"`'
     else:
         names = [name for name, code in _codes_by_name().items() if code in codes]
         close = did_you_mean(name, [*codes, *names])

@@ -1,0 +1,22 @@
+"""An option has the same name on the command line and in Python."""
+
+import inspect
+
+import click
+import pytest
+
+import rulewsd
+from rulewsd.cli import main
+
+# These choose how a result is printed, or another function: `curve`, or `rulewsd.api.check.watch`.
+OF_THE_TERMINAL = {"all", "json", "curve", "watch"}
+
+
+@pytest.mark.parametrize("name", ["learn", "eval", "check", "diff", "format", "export"])
+def test_the_function_takes_the_commands_options(name):
+    functions = [getattr(rulewsd, name), *[rulewsd.learn] * (name == "eval")]
+    keywords = {keyword for function in functions for keyword in inspect.signature(function).parameters}
+    for option in main.get_command(click.Context(main), name).params:
+        spelt = max(option.opts, key=len).removeprefix("--").removeprefix("no-").replace("-", "_")
+        if isinstance(option, click.Option) and spelt not in OF_THE_TERMINAL:
+            assert ("columns" if spelt.endswith("_column") else spelt) in keywords
