@@ -9,7 +9,7 @@ import pytest
 
 import rulewsd
 
-TAGGING = ["errors", "files", "text", "features", "corpus", "rules", "interpreter"]
+TAGGING = ["errors", "files", "cluster", "text", "features", "corpus", "rules", "interpreter"]
 LEARNING = ["c45", "learning", "teaching", "evaluation", "editing", "reporting", "reviewing"]
 PARTS = [*TAGGING, *LEARNING, "integrations", "api", "cli", "__main__"]
 PACKAGE = Path(rulewsd.__file__).parent

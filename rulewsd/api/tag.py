@@ -17,7 +17,7 @@ from rulewsd.files import STDIN, PathLike
 from rulewsd.interpreter.batches import Workers, batches
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.language import LanguageWatch
-from rulewsd.interpreter.output import NO_BLOCK, NO_MATCH, UNRELIABLE, Reporter, decide_stretches
+from rulewsd.interpreter.output import NO_BLOCK, NO_MATCH, UNRELIABLE, Report, Reporter, decide_stretches
 from rulewsd.interpreter.prose import counted
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 
@@ -76,7 +76,7 @@ class Run:
         self._notify, self._advance = notify, advance
         self._language = self._engine.analyser.language
         self._writer = Writer(format, self._language)
-        self._workers: Workers[Record | Stretch, list[list[Tagged]]] = Workers(Reporter(self._engine), jobs)
+        self._workers: Workers[Record | Stretch, Report] = Workers(Reporter(self._engine, format), jobs)
         self._untagged: Counter[str | None] = Counter()
         self._unknown: dict[str, None] = {}
 
@@ -97,29 +97,34 @@ class Run:
         yield self._writer.end()
         self._notify([*self._writer.notes, *self._notes()])
 
-    def _tagged(self, source: Input, ready: Callable[[], bool]) -> Iterator[list[tuple[Any, list[Tagged]]]]:
-        """Batches of records or stretches, each with its occurrences."""
+    def _tagged(self, source: Input, ready: Callable[[], bool]) -> Iterator[list[tuple[Any, Any]]]:
+        """Batches of records or stretches, each with its result."""
         items: Iterable[Record | Stretch]
         if source.kind == "records":
             items = source.records()
         else:
             items = source.stretches(self._knows, by_line=self._lines, reach=self._engine.reach)
         watch = LanguageWatch(self._language, source.name)
-        for batch, results in self._workers.map(batches(items, lambda item: item.text, ready)):
+        for batch, (results, occurrences, untagged) in self._workers.map(
+            batches(items, lambda item: item.text, ready)
+        ):
             if doubt := watch.see(item.text for item in batch):
                 self._notify([doubt])
-            for one in (one for tagged in results for one in tagged if one.sense is None):
+            for one in untagged:
                 self._untagged[one.rule] += 1
                 if one.rule == NO_BLOCK and len(self._unknown) <= NAMED_WORDS:
                     self._unknown[f"{one.record.word} {one.record.pos or ''}".strip()] = None
-            self._advance(sum(map(len, results)))
+            self._advance(occurrences)
             yield list(zip(batch, results, strict=True))
 
-    def _written(self, source: Input, stream: Iterator[list[tuple[Any, list[Tagged]]]]) -> Iterator[str]:
+    def _written(self, source: Input, stream: Iterator[list[tuple[Any, Any]]]) -> Iterator[str]:
         """Where batches happen to end must make no difference to the bytes."""
         write = self._writer.write
         if source.kind != "records":
-            return ("".join(write(tagged, stretch) for stretch, tagged in batch) for batch in stream)
+            return (
+                "".join(own if isinstance(own, str) else write(own, stretch) for stretch, own in batch)
+                for batch in stream
+            )
         if self._format in ("jsonl", "key"):
             return (write([one for _, (one,) in batch]) for batch in stream)
         flat = (one for batch in stream for _, (one,) in batch)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
+from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options, scheduler_option
 from rulewsd.cli.recipe import learning_options
 from rulewsd.cli.results import echo
 from rulewsd.cli.terminal import progress, show
@@ -32,6 +32,7 @@ Examples:
 @click.option("--afresh", is_flag=True, help="Keep no edit of the earlier file, but save it as FILE.bak.")
 @click.option("--report", type=FILE, metavar="FILE", help="Also write a web page about the rules.")
 @learning_options
+@scheduler_option
 @data_options
 def command(data: tuple[str, ...], output: str, **options: Any) -> None:
     """Learn a rule file from labelled text: files, folders, - or nltk: corpora.

@@ -28,6 +28,10 @@ jobs_option = click.option(
     help="Processes to use. The output is the same for any number.  [default: all cores, where that pays]",
 )
 
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Use the workers of a Dask cluster, in place of --jobs."
+)
+
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--key` and `--text-column` with its like. The command gets them as `key` and `columns`."""

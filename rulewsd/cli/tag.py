@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from rulewsd.cli.options import FILE, data_options, jobs_option, rules_option
+from rulewsd.cli.options import FILE, data_options, jobs_option, rules_option, scheduler_option
 from rulewsd.cli.terminal import printable, progress, show
 from rulewsd.corpus import INPUT_FORMATS, OUTPUT_FORMATS
 from rulewsd.errors import error
@@ -39,6 +39,7 @@ Examples:
     help="Give a sense only where what decides was this reliable on held-out cases.",
 )
 @jobs_option
+@scheduler_option
 @click.option(
     "--input-format",
     type=click.Choice(INPUT_FORMATS, case_sensitive=False),
@@ -53,12 +54,14 @@ def command(
     lines: bool,
     min_precision: float | None,
     jobs: int | None,
+    scheduler: str | None,
     input_format: str | None,
     key: str | None,
     columns: dict[str, str],
 ) -> None:
     """Tag running text or records, from files, folders or standard input."""
     from rulewsd.api.tag import Run
+    from rulewsd.interpreter.batches import workers_at
     from rulewsd.interpreter.tagger import Tagger
 
     output = None if output == STDIN else output
@@ -69,6 +72,7 @@ def command(
     tagger = Tagger(rules, min_precision=min_precision)
     on_screen = not output and sys.stdout.isatty()
     with (
+        workers_at(scheduler, jobs) as jobs,
         writing_atomically(output) if output else nullcontext(sys.stdout.buffer) as stream,
         progress("Tagging", wanted=not on_screen) as advance,
     ):

@@ -57,6 +57,12 @@ class Writer:
         lines = "".join(f"{_to_json(row)}\n" for row in rows)
         return lines if lines.isascii() else lines.translate(_LINE_BREAKS)
 
+    def needs_no_past(self, stretch: Stretch, before: Stretch | None) -> bool:
+        """Whether any writer would do for this stretch, given the one before it if that is known."""
+        if self._format == "text":  # a mark may reach from one part of a long paragraph into the next
+            return all(one and (one.start, one.stop) == (0, len(one.text)) for one in (before, stretch))
+        return self._format != "csv"
+
     def end(self) -> str:
         return _csv_lines([EMPTY_HEADER]) if self._format == "csv" and not self._header else ""
 

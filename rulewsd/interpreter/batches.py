@@ -1,7 +1,9 @@
 """Cutting a stream into batches, and sharing them among processes, in order and in bounded memory."""
 
 import gc
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -16,7 +18,9 @@ BATCHES_A_ROUND = 2  # for each process
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_task: Callable[[Any], Any]  # in a worker, what it does with each batch
+_worker = (
+    threading.local()
+)  # its `task` is what it does with each batch; a cluster's threads may serve others
 
 
 class Batch(NamedTuple, Generic[Item]):
@@ -41,6 +45,15 @@ def batches(
         yield Batch(held, False)  # what came before bad input is still answered
         raise
     yield Batch(held, False)
+
+
+def workers_at(scheduler: str | None, jobs: int | None) -> AbstractContextManager[int | None]:
+    """Within this block, shared work goes to a Dask cluster, if one is named. It gives the `jobs` to use."""
+    if scheduler is None:
+        return nullcontext(jobs)
+    from rulewsd.cluster import on_cluster
+
+    return on_cluster(scheduler)
 
 
 class Workers(Generic[Item, Result]):
@@ -106,10 +119,9 @@ class Workers(Generic[Item, Result]):
 
 def _adopt(task: Callable[[Any], Any], thresholds: tuple[int, int, int]) -> None:
     """A worker is sent the task, with its rules, only once."""
-    global _task
-    _task = task
+    _worker.task = task
     gc.set_threshold(*thresholds)
 
 
 def _run(items: list[Any]) -> Any:
-    return _task(items)
+    return _worker.task(items)

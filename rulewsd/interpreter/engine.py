@@ -1,6 +1,7 @@
 """Layered rule files, run on a batch of paragraphs or records. `Tagger` swaps one whole for another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from rulewsd.corpus.record import Record
@@ -35,7 +36,7 @@ class Engine:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the rules as they were loaded, and compiles them itself."""
-        return Engine, (self.files, self.min_precision)
+        return Engine, ([replace(file, text="") for file in self.files], self.min_precision)
 
     @cached_property
     def asks_beyond_analyser(self) -> bool:

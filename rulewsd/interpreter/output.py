@@ -2,9 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.stretch import Stretch, Tagged
+from rulewsd.corpus.writing import Writer
 from rulewsd.interpreter.decider import Verdict
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
@@ -41,21 +43,37 @@ def _merged(marked: list[Decision], found: list[Decision]) -> list[Decision]:
     return sorted([*marked, *clear], key=lambda one: one.start)
 
 
-class Reporter:
-    """Tags a batch of records or of stretches. Each item gets a list of its occurrences."""
+class Report(NamedTuple):
+    """On a batch. Each item has its occurrences or, where a worker could write them, their output."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    results: list[list[Tagged] | str]
+    occurrences: int
+    untagged: list[Tagged]
+
+
+class Reporter:
+    """Tags a batch of records or of stretches."""
+
+    def __init__(self, engine: Engine, format: str) -> None:
+        self._engine, self._format = engine, format
         self._rules: dict[Rule, str] = {}
 
-    def __call__(self, items: Sequence[Record | Stretch]) -> list[list[Tagged]]:
+    def __call__(self, items: Sequence[Record | Stretch]) -> Report:
+        results: list[list[Tagged] | str]
         if records := [item for item in items if isinstance(item, Record)]:
-            return [[self._tagged(one, one.record)] for one in self._engine.tag_records(records)]
-        stretches = [item for item in items if isinstance(item, Stretch)]
-        return [
-            [self._in_stretch(one, stretch) for one in decisions]
-            for stretch, decisions in zip(stretches, decide_stretches(self._engine, stretches), strict=True)
-        ]
+            tagged = [[self._tagged(one, one.record)] for one in self._engine.tag_records(records)]
+            results = list(tagged)
+        else:
+            stretches = [item for item in items if isinstance(item, Stretch)]
+            decided = zip(stretches, decide_stretches(self._engine, stretches), strict=True)
+            tagged = [[self._in_stretch(one, stretch) for one in own] for stretch, own in decided]
+            writer = Writer(self._format, self._engine.analyser.language)
+            results = [
+                writer.write(own, stretch) if writer.needs_no_past(stretch, before) else own
+                for own, stretch, before in zip(tagged, stretches, [None, *stretches], strict=False)
+            ]
+        untagged = [one for own in tagged for one in own if one.sense is None]
+        return Report(results, sum(map(len, tagged)), untagged)
 
     def _in_stretch(self, decision: Decision, stretch: Stretch) -> Tagged:
         record = decision.record

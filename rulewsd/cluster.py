@@ -1,0 +1,99 @@
+"""A backend that sends joblib's work to a Dask cluster."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from joblib import ParallelBackendBase, parallel_config
+
+from rulewsd.errors import error
+
+PATIENCE = 60  # seconds, for a first worker; Dask's own settings limit the wait for the scheduler
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[int]:
+    """Within this block, joblib's work goes to the cluster. It gives the number of jobs to ask for."""
+    try:
+        from dask.config import set as configured
+        from distributed import Client
+    except ImportError as cause:
+        raise error("a scheduler needs Dask", "pip install 'rulewsd[dask]'") from cause
+    try:
+        client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as cause:
+        remedy = "give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786"
+        raise error(f"cannot reach a Dask scheduler at `{address}`", remedy) from cause
+    # Dask advises scattering large data, but what is scattered dies with its worker.
+    with client, configured({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        _check_workers(client, address)
+        backend = _Backend(client)
+        with parallel_config(backend):
+            yield backend.effective_n_jobs(-1)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    """Another release might give other senses, with nothing to show for it."""
+    ours = version("rulewsd")
+    try:
+        client.submit(int).result(PATIENCE)  # a task, so that a cluster which grows on demand does so
+        found = set(client.run(version, "rulewsd").values())
+    except TimeoutError as cause:
+        raise error("the cluster has no worker", f"start some with `dask worker {address}`") from cause
+    except PackageNotFoundError:
+        found = {"none"}
+    if others := found - {ours}:
+        message = f"this is rulewsd {ours}, but a worker of the cluster has {min(others)}"
+        raise error(message, "install the same release for the scheduler and every worker")
+
+
+class _Backend(ParallelBackendBase):  # type: ignore[misc]
+    """joblib's own backend for Dask takes no `initializer`, and waits for ever once Dask gives a task up."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(nesting_level=0)
+        self._client = client
+        self._initargs: object = None
+        self._setup = None
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(2, sum(self._client.nthreads().values()))  # told of one job, joblib would do it here
+
+    def configure(self, n_jobs: int = 1, parallel: object = None, **options: Any) -> int:
+        """What the initializer needs is sent once, as a task, which the scheduler can run again."""
+        if (initargs := options.get("initargs")) is not self._initargs:
+            setup = initargs and pickle.dumps((options["initializer"], initargs))
+            self._initargs, self._setup = initargs, setup and self._client.submit(bytes, setup, pure=False)
+        return self.effective_n_jobs(n_jobs)
+
+    def submit(self, func: Callable[[], object], callback: Callable[[Any], None]) -> Any:
+        future = self._client.submit(_call, pickle.dumps(func), self._setup, pure=False)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, out: Any) -> Any:
+        from distributed import KilledWorker
+
+        try:
+            return pickle.loads(out.result())
+        except KilledWorker as cause:
+            raise error("the same work killed one worker after another", "give them more memory") from cause
+        except CancelledError as cause:
+            raise error("the Dask scheduler has gone", "start the cluster, and run this again") from cause
+
+
+def _call(func: bytes, setup: bytes | None) -> bytes:
+    """Dask would search plain arguments and results for its own objects, item by item."""
+    if setup:
+        initializer, initargs = _unpickled(setup)
+        initializer(*initargs)
+    return pickle.dumps(pickle.loads(func)())
+
+
+_unpickled = lru_cache(2)(pickle.loads)  # so that a worker compiles the rules once
