@@ -55,6 +55,10 @@ def error(message: str, help: str = "", *, file: object = "", line: int = 0) -> 
     return RulewsdError(Diagnostic(message, help, str(file), line))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def did_you_mean(name: str, choices: Iterable[str], most: int = 12) -> str:
     """A help line that names the closest choice, or else the valid ones."""
     from difflib import get_close_matches

@@ -12,13 +12,12 @@ from typing import Any
 
 from rulewsd.corpus import Corpus, Input, Record, Stretch, Tagged, Writer, expand, open_input, read
 from rulewsd.corpus.findings import quoted
-from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 from rulewsd.files import STDIN, PathLike
 from rulewsd.interpreter.batches import Workers, batches
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.language import LanguageWatch
 from rulewsd.interpreter.output import NO_BLOCK, NO_MATCH, UNRELIABLE, Report, Reporter, decide_stretches
-from rulewsd.interpreter.prose import counted
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 
 WRITTEN_TOGETHER = 1000  # records; the first so many give a table its columns

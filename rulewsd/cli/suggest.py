@@ -56,7 +56,7 @@ Examples:
 def command(text: tuple[str, ...], output: str, rules: tuple[str, ...], **options: Any) -> None:
     """Pick the occurrences in TEXT that are most worth labelling, as a table that `learn` reads back."""
     from rulewsd.api.suggest import suggest
-    from rulewsd.interpreter.prose import counted
+    from rulewsd.errors import counted
     from rulewsd.teaching.worksheet import as_csv
 
     if not rules and Path(DEFAULT_RULES).is_file():

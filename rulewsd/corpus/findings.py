@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
-from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 
 SHOWN_OF_A_KIND = 10
 SHOWN_LINES = 8
@@ -21,10 +21,6 @@ def quoted(value: object) -> str:
     """A user's value for a message: short, on one line, with no control characters."""
     text = "".join(c if c.isprintable() else " " for c in str(value)[: QUOTED_WIDTH + 1])
     return f"`{text[:QUOTED_WIDTH]}...`" if len(text) > QUOTED_WIDTH else f"`{text}`"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Findings:

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from rulewsd.corpus.findings import Findings, counted, quoted
-from rulewsd.errors import error
+from rulewsd.corpus.findings import Findings, quoted
+from rulewsd.errors import counted, error
 from rulewsd.files import PathLike, read_text, source_name
 
 ENDINGS = (".gold.key.txt", ".key.txt", ".gold.key", ".key")

@@ -1,9 +1,9 @@
 """Checking the offsets of a file's records against their words."""
 
-from rulewsd.corpus.findings import BadRecord, counted, quoted
+from rulewsd.corpus.findings import BadRecord, quoted
 from rulewsd.corpus.options import Options
 from rulewsd.corpus.targets import Span, covers, is_whole, occurrences
-from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 from rulewsd.text import fold
 
 # What other programs count instead of characters: its name, its encoding and the bytes in each.

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from rulewsd.corpus.findings import counted, quoted
+from rulewsd.corpus.findings import quoted
 from rulewsd.corpus.published import find_corpus
 from rulewsd.corpus.record import Corpus, Record
 from rulewsd.corpus.sense_table import Row, read_rows
 from rulewsd.corpus.wordnet import SENSE_KEY
-from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.errors import Diagnostic, counted, did_you_mean, error
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.text import fold
 

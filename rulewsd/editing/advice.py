@@ -7,13 +7,13 @@ from rulewsd.corpus.record import Record
 from rulewsd.editing.objections import Objections, objections
 from rulewsd.editing.proposals import Proposal, propose, word_line
 from rulewsd.editing.testing import records_of
+from rulewsd.errors import counted
 from rulewsd.evaluation.comparison import MOST_SENTENCES, outcome, sentences
 from rulewsd.evaluation.tables import more
 from rulewsd.interpreter.account import because
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.layout import Layout
-from rulewsd.interpreter.prose import counted
 
 MOST_RULES = 5
 

@@ -7,7 +7,7 @@ from functools import cache
 from rulewsd.corpus.record import Record
 from rulewsd.editing.scoreboard import Scoreboard
 from rulewsd.editing.testing import run_tests
-from rulewsd.errors import Diagnostic, RulewsdError
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare
 from rulewsd.evaluation.comparison import outcome, sentences
 from rulewsd.evaluation.mismatches import mismatches
@@ -17,7 +17,6 @@ from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.evaluation.tallies import Tally
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.interpreter.engine import Engine
-from rulewsd.interpreter.prose import counted
 from rulewsd.interpreter.reliability import Standing
 from rulewsd.rules import Block, RuleFile, Target, check_rules, check_text
 from rulewsd.rules.loading import parse_leniently

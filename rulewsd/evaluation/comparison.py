@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.changes import KINDS, SIGNIFICANT, Cause, Change, Changes
 from rulewsd.evaluation.result import plain
 from rulewsd.evaluation.scores import UNTAGGED, Share
 from rulewsd.evaluation.tables import SEE_ALL, more, percent
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import sentence_span
-from rulewsd.interpreter.prose import counted
 from rulewsd.rules import write_rule
 from rulewsd.rules.model import Rule
 

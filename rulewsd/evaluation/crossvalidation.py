@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rulewsd.corpus.record import Record
-from rulewsd.errors import error
+from rulewsd.errors import counted, error
 from rulewsd.evaluation.sample import Sample
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.prose import counted
 from rulewsd.learning.folds import folds_of
 from rulewsd.rules.model import RuleFile
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.interpreter.decider import Lists
-from rulewsd.interpreter.prose import counted
 from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, Learned
 from rulewsd.rules import Figure, size_of
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, counted
 from rulewsd.evaluation.scores import Scores, WordScore
-from rulewsd.interpreter.prose import counted
 
 
 def mismatches(scores: Scores, file: str) -> Iterator[Diagnostic]:

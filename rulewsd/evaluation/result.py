@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.coverage import Coverage
 from rulewsd.evaluation.scores import UNTAGGED, Scores, Share, WordScore, mean, total
 from rulewsd.evaluation.tables import more, percent, span, table
-from rulewsd.interpreter.prose import counted
 from rulewsd.rules.model import Block
 from rulewsd.rules.training import training_of
 

@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
-from rulewsd.interpreter.prose import counted
 
 NO_FIGURE = "-"
 SEE_ALL = "--all shows them"

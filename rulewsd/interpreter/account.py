@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rulewsd.errors import counted
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.decider import Lists, Verdict
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.evidence import Finding, Score, examine, scores
-from rulewsd.interpreter.prose import counted, say
+from rulewsd.interpreter.prose import say
 from rulewsd.rules.model import Block, Match, Not, Rule
 
 SHOWN_VALUES = 6  # of a set that was not found

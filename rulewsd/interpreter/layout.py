@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from textwrap import wrap
 from typing import Literal
 
+from rulewsd.errors import counted
 from rulewsd.interpreter.account import SHOWN_VALUES, Account, Tally
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.prose import counted, say
+from rulewsd.interpreter.prose import say
 from rulewsd.interpreter.reliability import Standing, bearer, figure_behind
 from rulewsd.interpreter.summary import Entry, Summary, figure_of, senses_of
 from rulewsd.rules import write_rule

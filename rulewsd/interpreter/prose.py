@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from rulewsd.errors import counted
 from rulewsd.features import NOTHING, TARGET, Dependency, Feature, Near, Nearest, Phrase, Slot
 from rulewsd.interpreter.decider import Lists, values_of
 from rulewsd.rules.model import And, Condition, Figure, Match, Not
@@ -60,10 +61,6 @@ def say_figure(figure: Figure | None) -> str:
     if figure is None:
         return ""
     return f"right {figure.right} of {figure.total} {'held-out' if figure.held_out else 'training'} cases"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(value: str) -> str:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from rulewsd.interpreter.prose import counted, say, say_figure
+from rulewsd.errors import counted
+from rulewsd.interpreter.prose import say, say_figure
 from rulewsd.interpreter.reliability import Standing
 from rulewsd.rules.model import Block, Cue, Figure, Otherwise, Provenance, Rule, RuleFile, Target
 

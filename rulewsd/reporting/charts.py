@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import NamedTuple
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.curves import Curve
 from rulewsd.evaluation.scores import Outcome, Share, WordScore
 from rulewsd.interpreter.decider import Decider, Lists
-from rulewsd.interpreter.prose import counted
 from rulewsd.rules import Block, Cue, CueList, Otherwise, cue_values, size_of
 
 RULE_COUNTS = (1, 2, 5, 20, 100)

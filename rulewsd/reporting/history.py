@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.changes import KINDS, Change, Kind
 from rulewsd.evaluation.scores import Outcome
-from rulewsd.interpreter.prose import counted
 from rulewsd.reporting.concordance import Lines, lines_of
 from rulewsd.reporting.subject import Subject
 from rulewsd.rules import (

@@ -14,9 +14,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import percent, span
-from rulewsd.interpreter.prose import counted, quoted
+from rulewsd.interpreter.prose import quoted
 from rulewsd.reporting.overview import PLAIN_WORDS, Overview, keys_of
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject

@@ -7,11 +7,10 @@ import numpy as np
 
 from rulewsd import c45
 from rulewsd.c45.table import Floats, Indices, Mask
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, counted
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.interpreter.prose import counted
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.figures import figure_of
 from rulewsd.learning.folds import folds_of

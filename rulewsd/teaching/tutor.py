@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.errors import Diagnostic, counted, did_you_mean, error
 from rulewsd.files import PathLike
-from rulewsd.interpreter.prose import counted
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import Options

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from rulewsd.c45.table import Mask
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, counted
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.interpreter.prose import counted
 from rulewsd.learning.cues import Recipe
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.folds import folds_of

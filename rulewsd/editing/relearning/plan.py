@@ -9,8 +9,7 @@ from rulewsd.editing.relearning.revision import revise
 from rulewsd.editing.relearning.senses import relabel
 from rulewsd.editing.relearning.tidings import MOST_NAMED, named
 from rulewsd.editing.testing import records_of
-from rulewsd.errors import Diagnostic, RulewsdError
-from rulewsd.interpreter.prose import counted
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import Block, RuleFile, WordList, edits
 from rulewsd.rules.edits import was_deleted

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rulewsd.errors import Diagnostic
-from rulewsd.interpreter.prose import counted
+from rulewsd.errors import Diagnostic, counted
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import Block, Edits, Sense, write_sense
 from rulewsd.rules.edits import renaming

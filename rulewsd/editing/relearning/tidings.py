@@ -7,8 +7,7 @@ from dataclasses import replace
 from rulewsd.editing.relearning.comments import comments_of
 from rulewsd.editing.relearning.revision import Revision
 from rulewsd.editing.testing import run_tests
-from rulewsd.errors import Diagnostic, RulewsdError
-from rulewsd.interpreter.prose import counted
+from rulewsd.errors import Diagnostic, RulewsdError, counted
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import CueValue, Otherwise, Rule, RuleFile, Sense, Target
 from rulewsd.rules.source import Source

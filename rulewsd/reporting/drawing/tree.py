@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from rulewsd.errors import counted
 from rulewsd.features import NAMED, Feature, Near, Phrase, Slot
-from rulewsd.interpreter.prose import counted, quoted, say
+from rulewsd.interpreter.prose import quoted, say
 from rulewsd.learning.paper_rules import CANDIDATE
 from rulewsd.learning.trees import WordTree
 from rulewsd.reporting.drawing.boxes import MOST_IN_HINT, MOST_VALUES, Answer, Box, Link, Question
