@@ -2,7 +2,7 @@
 (() => {
   "use strict";
   const { byId, make, ask, latest, actions, follow } = review;
-  const PAUSE = 60; // milliseconds after a key
+  const PAUSE = 30; // milliseconds after a key
   const drafts = new Map();
   let draft = null; // { word, base, text }
   let asked = {}; // { sentence, sense } or { record }
@@ -66,7 +66,8 @@
     tryOut();
   }
 
-  async function open(section) {
+  // The page narrows for the desk; `button` stays where it was clicked.
+  async function open(section, button) {
     if (!drafts.has(section.id)) {
       const block = await ask("block", { word: section.id });
       if (block.faults) return !(byId("alarm").innerHTML = byId("alarm").shown = block.faults);
@@ -80,15 +81,16 @@
       editor.load(draft.text);
       byId("editor").scrollTop = 0;
     }
+    const { top } = button.getBoundingClientRect();
     byId("desk").hidden = false;
+    scrollBy(0, button.getBoundingClientRect().top - top);
     showState();
     await tryOut();
     return true;
   }
 
   async function locate(button, section) {
-    if (!(await open(section))) return null;
-    button.closest(".step").scrollIntoView({ block: "nearest" });
+    if (!(await open(section, button))) return null;
     showTab("effect");
     const lines = await askAbout("locate", { number: Number(button.dataset.number) });
     if (lines?.stop) return lines;
@@ -97,13 +99,13 @@
   }
 
   Object.assign(actions, {
-    async edit(_, section) {
-      if (!(await open(section))) return;
+    async edit(button, section) {
+      if (!(await open(section, button))) return;
       showTab("effect");
       byId("typed").focus({ preventScroll: true });
     },
-    async try(_, section) {
-      if (!(await open(section))) return;
+    async try(button, section) {
+      if (!(await open(section, button))) return;
       showTab("sentence");
       byId("sentence").focus();
     },
@@ -118,7 +120,8 @@
     async fix(button) {
       const { record } = button.dataset; // the button may be a copy, in the drawer
       byId("drawer").close();
-      if (!(await open(document.querySelector(`.word [data-record="${record}"]`).closest(".word")))) return;
+      const section = document.querySelector(`.word [data-record="${record}"]`).closest(".word");
+      if (!(await open(section, button))) return;
       [asked, byId("sentence").value] = [{ record }, ""];
       byId("why").replaceChildren();
       showTab("sentence");

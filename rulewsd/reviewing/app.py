@@ -54,7 +54,7 @@ def make_app(desk: Desk, labelling: Labelling | None, data_name: str) -> Flask:
         merged = merge(draft.base, draft.text, theirs)
         return {"conflict": fragments.conflict(draft.base, theirs), "theirs": theirs, "merged": merged}
 
-    _editing(routes, desk)
+    _editing(routes, desk, pages)
     if labelling:
         _labelling(routes, desk, labelling)
     return app
@@ -78,7 +78,7 @@ class _Routes:
         self.app.post(f"/{view.__name__}")(view)
 
 
-def _editing(routes: _Routes, desk: Desk) -> None:
+def _editing(routes: _Routes, desk: Desk, pages: Pages) -> None:
     @routes.post
     def block() -> Answer:
         document, target = desk.document(), _target()
@@ -94,7 +94,7 @@ def _editing(routes: _Routes, desk: Desk) -> None:
             "runs": found.changes is not None,
             "marks": {one.line: one.severity for one in reversed(found.diagnostics)},
             "remarks": fragments.faults(found.diagnostics),
-            "effect": fragments.effect(found),
+            "effect": fragments.effect(found, draft, pages.flatters(draft.target)),
         }
 
     @routes.post

@@ -1,28 +1,24 @@
 """A rule file and its data, under review. The file on disk is the truth: every question reads it again."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from rulewsd.corpus.record import Record
 from rulewsd.editing.advice import Advice, advise
 from rulewsd.editing.proposals import apply
-from rulewsd.editing.testing import run_tests
-from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.evaluation.changes import Changes, compare
+from rulewsd.errors import RulewsdError, error
 from rulewsd.evaluation.sample import Sample
-from rulewsd.evaluation.scores import Share, outcomes_of, target_of
-from rulewsd.files import PathLike, read_text, source_name, write_atomically
+from rulewsd.evaluation.scores import target_of
+from rulewsd.files import PathLike, decode, source_name, stream_bytes, write_atomically
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.lookup import decisions_on
 from rulewsd.interpreter.tagger import Tagger
 from rulewsd.reviewing.document import Document
-from rulewsd.rules import Target, check_rules, matches_in
+from rulewsd.reviewing.trying import LIST, Trial, doubts, redecided
+from rulewsd.rules import RuleFile, Target, matches_in
 from rulewsd.rules.source import statements
-
-_LIST = re.compile(r"^\s*LIST\b", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,16 +28,6 @@ class Draft:
     target: Target
     base: str
     text: str
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What saving a draft would do. One with a mistake cannot be run, and so has no `changes`."""
-
-    diagnostics: Sequence[Diagnostic]
-    changes: Changes | None = None
-    before: Share = Share(0, 0)  # noqa: RUF009
-    after: Share = Share(0, 0)  # noqa: RUF009
 
 
 class Conflict(Exception):
@@ -57,7 +43,8 @@ class Desk:
 
     def __init__(self, path: PathLike, records: Iterable[Record]) -> None:
         self.path, self._sample = source_name(path), Sample(())
-        self._document = Document(self.path, read_text(path))
+        self._document = Document(self.path, "")
+        self._content = b""
         self._uses = 0
         self.use(records)
 
@@ -74,9 +61,13 @@ class Desk:
         self._words: dict[str, set[str]] = {}
         self._decided: dict[str, list[Decision]] = {}
 
+    def _read(self) -> bytes:
+        return b"".join(stream_bytes(self.path))
+
     def document(self) -> Document:
-        if (text := read_text(self.path)) != self._document.text:
-            self._document = Document(self.path, text)
+        if (content := self._read()) != self._content:
+            self._document = Document(self.path, "".join(decode([content], self.path)))
+            self._content = content
             self._forget()
         return self._document
 
@@ -139,28 +130,33 @@ class Desk:
         drafted = saved.with_block(draft.target, draft.text)
         if drafted.mistakes:
             raise RulewsdError(*drafted.mistakes)
-        drafted.check_same_words(saved, draft.target)
+        drafted.check_only_block(draft.target, draft.text, saved.span(draft.target).start + 1)
         return drafted
 
     def trial(self, draft: Draft) -> Trial:
-        """A list may serve any word, so a block that holds one is tried on all the data."""
         try:
             rules = self._drafted(draft).rules
-            alone = replace(rules, blocks={draft.target: rules.blocks[draft.target]})
-            found = [one for one in check_rules(alone) if not _LIST.match(one.source)] + run_tests([alone])[1]
-            if self._document.mistakes:  # the draft mends them; there is nothing to compare it with
-                return Trial(found, Changes((), 0))
-            old = self.decisions(None if _LIST.search(f"{draft.base}\n{draft.text}") else draft.target)
-            new = self._sample.engine([rules]).tag_records([one.record for one in old])
+            # A draft may mend the file's mistakes, and then there is nothing to compare it with.
+            compared = ([], []) if self._document.mistakes else self._compared(draft, rules)
+            return Trial.of(doubts(rules, draft.target), *compared)
         except RulewsdError as fault:
             return Trial(fault.diagnostics)
-        shares = (Share.of(one.right for one in outcomes_of(some)) for some in (old, new))
-        return Trial(found, compare(old, new), *shares)
+
+    def _compared(self, draft: Draft, rules: RuleFile) -> tuple[list[Decision], list[Decision]]:
+        """A list may serve any word, so a block that holds one is tried on all the data."""
+        if LIST.search(f"{draft.base}\n{draft.text}"):
+            old, new = self.decisions(), None
+        else:
+            old = self.decisions(draft.target)
+            new = redecided(old, self._document.rules, rules, draft.target)
+        return old, self._sample.engine([rules]).tag_records(
+            [one.record for one in old]
+        ) if new is None else new
 
     def save(self, draft: Draft) -> Document:
         """A draft with a mistake is refused, since tagging reads the file at once."""
         drafted = self._drafted(draft)
-        if read_text(self.path) != self._document.text:  # saved elsewhere while this was parsed
+        if self._read() != self._content:  # saved elsewhere while this was parsed
             return self.save(draft)
         write_atomically(self.path, drafted.text)
         return self.document()

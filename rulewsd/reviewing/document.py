@@ -75,11 +75,10 @@ class Document:
         typed = "".join(line + end for line in re.split(r"\r\n?|\n", block.rstrip()))
         return replace(self, text=above + typed + "".join(self._lines[span.stop :]))
 
-    def check_same_words(self, earlier: "Document", target: Target) -> None:
-        """A change to any other word would be saved unseen."""
-        if self._starts.keys() != {*earlier._starts, target}:
-            remedy = (
-                f"keep `{word_line(target)}` as its only WORD line; add and delete words in the file itself"
-            )
-            line = earlier.span(target).start + 1
-            raise error(f"this is the block of `{target}`", remedy, file=self.path, line=line)
+    def check_only_block(self, target: Target, typed: str, line: int) -> None:
+        """What was typed at this line must be the one block: a change to another would be saved unseen."""
+        codes = [one for one in typed.split("\n") if one.strip() and not one.lstrip().startswith("#")]
+        openings = [at for at, one in enumerate(codes) if _NEXT_PART.match(one)]
+        if openings != [0] or target not in self._starts:
+            remedy = f"start with `{word_line(target)}`; other words are added and deleted in the file itself"
+            raise error(f"only the block of `{target}` is edited here", remedy, file=self.path, line=line)

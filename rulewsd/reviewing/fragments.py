@@ -11,8 +11,9 @@ from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.prose import say
 from rulewsd.reporting.drawing import sense_colours
 from rulewsd.reporting.markup import environment
-from rulewsd.reviewing.desk import Trial
+from rulewsd.reviewing.desk import Draft
 from rulewsd.reviewing.merging import difference
+from rulewsd.reviewing.trying import Trial
 
 MOST_CHANGES = 30  # sentences of each kind
 MOST_FAULTS = 20
@@ -27,11 +28,16 @@ def faults(diagnostics: Sequence[Diagnostic]) -> str:
     return str(_macros().faults(diagnostics[:MOST_FAULTS]))
 
 
-def effect(trial: Trial) -> str:
+def effect(trial: Trial, draft: Draft, flatters: bool) -> str:
+    """It `flatters` where the rules were learned from the sentences."""
     if trial.changes is None:
         return ""
     is_sure = trial.changes.p_value < SIGNIFICANT
-    return str(_macros().effect(trial, is_sure, _grouped(trial.changes)))
+    return str(
+        _macros().effect(
+            trial, is_sure, flatters, difference(draft.base, draft.text), _grouped(trial.changes)
+        )
+    )
 
 
 def conflict(base: str, theirs: str) -> str:

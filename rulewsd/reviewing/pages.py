@@ -65,6 +65,10 @@ class Pages:
             ),
         }
 
+    def flatters(self, target: Target) -> bool:
+        """Whether the word's rules were learned from any of its sentences."""
+        return target in self._scores and bool(overlaps([self._scores[target]]))
+
     def _subject(self, scores: Scores) -> Subject:
         trees: dict[Target, WordTree] = {}
         with suppress(RulewsdError):  # damaged trees are only pictures, and are no reason to stop
