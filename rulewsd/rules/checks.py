@@ -10,13 +10,28 @@ from rulewsd.files import PathLike
 from rulewsd.rules.edits import Lists, edits, is_learned_list, values_in
 from rulewsd.rules.ledger import ONCE
 from rulewsd.rules.loading import parse_leniently
-from rulewsd.rules.model import And, Block, Condition, Header, Match, Not, Or, Rule, RuleFile, matches_in
+from rulewsd.rules.model import (
+    And,
+    Block,
+    Condition,
+    CueList,
+    Header,
+    Match,
+    Not,
+    Or,
+    Otherwise,
+    Rule,
+    RuleFile,
+    matches_in,
+)
 from rulewsd.rules.shelf import Unread, stored
 from rulewsd.rules.source import Source
 from rulewsd.rules.spelling import lists_named_in
 from rulewsd.text import load_analyser
 from rulewsd.text.languages import language_code
 from rulewsd.text.lemmas import ENGLISH
+
+ALIKE = 0.8  # difflib's ratio for one slip in five letters
 
 Doubt = tuple[int, str, str, str]  # line, message, help, and the text to mark
 
@@ -69,12 +84,27 @@ def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
     found, header = edits(block, rule_file.lists), rule_file.header
     for stale in found.stale:
         yield stale.line, "the figure is stale after an edit", "learn again, or delete it", "# right"
+    if not block.senses:
+        yield from _misspelt_senses(block)
     own = set(found.own)
     yield from _idle_rules(block.rules, own | set(found.moved), rule_file.lists)
     for sense, statement in () if header.model else block.conditional():
         for item in [statement] if isinstance(statement, Rule) else values_in(sense, statement):
             if item in own and item.condition:
                 yield from _inflected(item.condition, statement.line, header.language)
+
+
+def _misspelt_senses(block: Block) -> Iterator[Doubt]:
+    """With no sense declared, a slip makes a new one. Numbered senses are meant to look alike."""
+    from difflib import get_close_matches
+
+    seen: list[str] = []
+    for statement in block.statements():
+        if isinstance(statement, Rule | Otherwise | CueList) and (sense := statement.sense) not in seen:
+            if not any(map(str.isdigit, sense)) and (close := get_close_matches(sense, seen, 1, ALIKE)):
+                remedy = "mend the spelling or, if they are two senses, declare each with SENSE"
+                yield statement.line, f"the sense `{sense}` is much like `{close[0]}`", remedy, sense
+            seen.append(sense)
 
 
 def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Doubt]:

@@ -367,3 +367,13 @@ def test_borrowed_cues_stay_marked_and_apart():
     earlier = CueList("shore", (near("ab"), near("xy", borrowed=True)))
     merged, _ = merge_cues(earlier, [near("ac"), near("xz", borrowed=True)], own=())
     assert [(cue, cue.borrowed) for cue in merged.cues] == [(near("ac"), False), (near("xz"), True)]
+
+
+def test_a_test_line_does_not_stop_learning_from_a_parse(tmp_path):
+    sentence = "1\tBanks\tbank\tNOUN\t_\t_\t2\tnsubj\t_\tSense={}\n2\t{}\t{}\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    verbs = {"lend": "firm", "erode": "shore"}
+    (data := tmp_path / "a.conllu").write_text("".join(sentence.format(s, v, v) for v, s in verbs.items()))
+    (path := tmp_path / "senses.rules").write_text(
+        'WORD "bank"\nIF head = "lend" THEN firm\nTEST "A bank." IS firm'
+    )
+    assert learn(data, path).rules.blocks[BANK].rules[0].figure == Figure(1, 1)
