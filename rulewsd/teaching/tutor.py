@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 from rulewsd.errors import Diagnostic, counted, did_you_mean, error
 from rulewsd.files import PathLike
@@ -15,10 +16,13 @@ from rulewsd.rules.model import Header, Match
 from rulewsd.teaching.distilling import Sitting, committee_notes, learn_by_committee
 from rulewsd.teaching.teacher import Teacher
 from rulewsd.teaching.unlabelled import Unlabelled, gather
-from rulewsd.teaching.vectors import load_vectors
+from rulewsd.teaching.vectors import Vectors, load_vectors
 from rulewsd.teaching.word import MakeDrafter, learn_untaught, notes_on, teach_word
+from rulewsd.text import fold, split
 
 TEACHERS = ("self", "committee", "committee-equal", "encoder")
+COVERAGE_SAMPLE = 200  # records
+LEAST_COVERAGE = 0.3  # of their words
 
 
 def teacher_named(name: str, language: str, encoder: PathLike | None = None) -> Teacher:
@@ -41,7 +45,7 @@ class Tutor:
     seed: int
     unlabelled: Unlabelled
     teacher: Teacher | None
-    drafter: MakeDrafter = Drafter
+    vectors: Vectors | None = None
 
     @classmethod
     def of(
@@ -59,15 +63,19 @@ class Tutor:
             raise error(f"the teacher `{name}` uses no encoder", "leave out --teacher or --encoder")
         if (teacher or encoder) and not unlabelled:
             raise error("the teacher has no text to label", "give raw text with `--unlabelled TEXT`")
-        chosen = teacher_named(name, header.language, encoder) if unlabelled else None
-        if not vectors:
-            return cls(header, options.seed, unlabelled, chosen)
-        if not options.max_cues:
+        if vectors and not options.max_cues:
             raise error("word vectors add cues, and no cues are allowed", "leave out --vectors or --no-cues")
+        chosen = teacher_named(name, header.language, encoder) if unlabelled else None
+        lent = load_vectors(vectors, header.language) if vectors else None
+        return cls(header, options.seed, unlabelled, chosen, lent)
+
+    @property
+    def drafter(self) -> MakeDrafter:
+        if not self.vectors:
+            return Drafter
         from rulewsd.teaching.borrowing import BorrowingDrafter
 
-        drafter = partial(BorrowingDrafter, vectors=load_vectors(vectors, header.language))
-        return cls(header, options.seed, unlabelled, chosen, drafter)
+        return partial(BorrowingDrafter, vectors=self.vectors)
 
     @property
     def learner(self) -> WordLearner:
@@ -80,6 +88,8 @@ class Tutor:
     def with_unlabelled(
         self, assignments: list[Assignment], notify: Callable[[Iterable[Diagnostic]], None]
     ) -> list[Assignment]:
+        if self.vectors:
+            notify(_doubts_of_vectors(self.vectors, assignments))
         if not self.teacher or not any(map(needs_context, assignments)):
             return assignments
         found, notes = gather(self.unlabelled, [one.given for one in assignments], self.header, self.seed)
@@ -90,8 +100,16 @@ class Tutor:
         """Where the teacher helped, and where it was set aside."""
         yield from committee_notes(words)
         yield from notes_on(words)
-        if self.drafter is not Drafter:
+        if self.vectors:
             yield _note_on_borrowing(words)
+
+
+def _doubts_of_vectors(vectors: Vectors, assignments: Sequence[Assignment]) -> Iterator[Diagnostic]:
+    texts = islice((record.text for one in assignments for record in one.records), COVERAGE_SAMPLE)
+    known = [vectors.knows(fold(word)) for text in texts for word in split(text) if word.isalpha()]
+    if known and (share := sum(known) / len(known)) < LEAST_COVERAGE:
+        remedy = "give vectors of the data's language, whose entries are plain words with no tags"
+        yield Diagnostic(f"the vectors know only {share:.0%} of the data's words", remedy, severity="warning")
 
 
 def _note_on_borrowing(words: Sequence[Learned]) -> Diagnostic:

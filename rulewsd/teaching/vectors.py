@@ -1,5 +1,6 @@
 """Word vectors: those in wordllama's wheel, or a text file of word2vec, GloVe or fastText."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rulewsd.c45.table import Floats
 from rulewsd.errors import error
@@ -23,6 +23,8 @@ MOST_LENT = 30_000  # words; a rarer one would hardly ever be met
 FUNCTION_WORDS = 150  # the commonest words, which tell no topic
 SHORTEST = 3  # letters in a word that may be lent
 ZIPF = 1.0  # a word's frequency falls with this power of its rank
+FIELD = re.compile(r"[^ \t\r]+")  # other kinds of space occur in fastText's words
+BINARY = {".bin", ".kv", ".model", ".npy", ".zip"}
 FORMAT = "give a text file with a word and its numbers on each line, as word2vec, GloVe and fastText write"
 
 
@@ -45,6 +47,9 @@ class Vectors:
         raw = self._raw(list(self._frequency) or ranked)
         self._centre, self._usual_length = unit(raw).mean(0), float(np.median(np.linalg.norm(raw, axis=1)))
 
+    def knows(self, word: str) -> bool:
+        return bool(self._rows_of(word))
+
     def frequencies(self, words: Sequence[str]) -> Floats:
         """In proportion to how common the words are. A function word, or an unknown one, has 0."""
         return np.array([self._frequency.get(word, 0.0) for word in words])
@@ -57,6 +62,8 @@ class Vectors:
         return directions, (lengths / (self._usual_length or 1)).clip(0, 1) ** 2
 
     def _raw(self, words: Sequence[str]) -> Floats:
+        from scipy.sparse import csr_array  # slow to import, and most learning uses no vectors
+
         rows = list(map(self._rows_of, words))
         used, places = np.unique(np.fromiter(chain.from_iterable(rows), np.intp), return_inverse=True)
         starts = np.cumsum([0, *map(len, rows)])
@@ -102,27 +109,35 @@ def _pieces(tokenizer: Any, word: str) -> list[int]:
 
 def _from_file(path: PathLike, language: str) -> Vectors:
     """Of spellings that differ only in case, the first is kept."""
-    name, rows, table = source_name(path), dict[str, list[int]](), list[Any]()
-    size = 0
+    name, table, size = source_name(path), dict[str, Floats](), 0
+    if not BINARY.isdisjoint(Path(path).suffixes):
+        raise error("these vectors are in a binary file or an archive", FORMAT, file=name)
     for number, line in enumerate(islice(_lines(stream_text(path)), MOST_READ), 1):
-        fields = line.replace("\t", " ").strip(" \r").split(" ")
-        if fields == [""] or (not table and len(fields) == 2 and all(map(str.isdigit, fields))):
-            continue  # the header gives the numbers of words and dimensions
+        if not (fields := FIELD.findall(line)):
+            continue
+        if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
+            size = int(fields[1])  # a header gives the numbers of words and dimensions
+            continue
         size = size or len(fields) - 1
-        word = fold(" ".join(fields[:-size]))  # a few of GloVe's words hold spaces
-        try:
-            vector = np.array(fields[-size:], np.float32)
-        except ValueError:
-            vector = np.array([np.nan], np.float32)
-        if not size or len(fields) <= size or not np.isfinite(vector).all():
+        vector = _numbers(fields[-size:])
+        # A few of GloVe's words hold spaces, but none ends in a number.
+        too_long = len(fields) > size + 1 and _numbers([fields[-size - 1]]) is not None
+        if not size or len(fields) <= size or too_long or vector is None:
             expected = f"{size} numbers" if table else "its numbers"
             raise error(f"expected a word and {expected}", FORMAT, file=name, line=number)
-        if word not in rows:
-            rows[word] = [len(table)]
-            table.append(vector)
+        table.setdefault(fold(" ".join(fields[:-size])), vector)
     if not table:
         raise error("there are no vectors", FORMAT, file=name)
-    return Vectors(np.array(table), partial(_row, rows), list(rows), language)
+    rows = {word: [row] for row, word in enumerate(table)}
+    return Vectors(np.array(list(table.values())), partial(_row, rows), list(rows), language)
+
+
+def _numbers(fields: Sequence[str]) -> Floats | None:
+    try:
+        vector: Any = np.array(fields, np.float32)
+    except ValueError:
+        return None
+    return vector if np.isfinite(vector).all() else None
 
 
 def _row(rows: dict[str, list[int]], word: str) -> list[int]:
