@@ -15,7 +15,6 @@ from rulewsd.evaluation.changes import compare
 from rulewsd.evaluation.comparison import Comparison
 from rulewsd.evaluation.curves import Curve, Kind
 from rulewsd.evaluation.mismatches import mismatches
-from rulewsd.evaluation.result import overlaps, trained_on
 from rulewsd.evaluation.sample import Sample
 from rulewsd.evaluation.scores import Scores, Share, outcomes_of, score
 from rulewsd.files import PathLike, write_atomically
@@ -26,7 +25,7 @@ from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.reporting.markup import render_page
 from rulewsd.reporting.overview import Overview, sections_of
-from rulewsd.reporting.subject import Basis, Subject, check_name
+from rulewsd.reporting.subject import Basis, Subject, basis_of, check_name
 from rulewsd.rules import Header, RuleFile, Target
 
 DEFAULT_REPORT = "report.html"
@@ -132,16 +131,14 @@ def _curve(wanted: Kind | Curve, records: Sequence[Record], header: Header, prog
 
 
 def _basis(scores: Scores, held_out: bool | None, notify: Notify) -> Basis | None:
-    """The file knows a sample of its examples. That can prove an overlap, but not that there is none."""
-    if not scores.words:
-        return None
-    if held_out is False:
-        return "training"
-    if not overlaps(scores.words):
-        return "held-out" if held_out else "data"
-    if held_out:
+    """The user's word stands, unless the file knows better."""
+    found = basis_of(scores)
+    if held_out is None or found is None:
+        return found
+    if held_out and found != "data":
         message = (
             "the rules were learned from some of these sentences, so the page does not call them held out"
         )
         notify([Diagnostic(message, severity="warning")])
-    return "training" if trained_on(scores.words) else "mixed"
+        return found
+    return "held-out" if held_out else "training"

@@ -1,7 +1,7 @@
 """Sentences cut at their target, so that they line up, with the words that decided marked."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 from unicodedata import bidirectional
@@ -40,6 +40,11 @@ class Lines(NamedTuple):
 
     total: int
     shown: list[Line]
+
+
+def wrong_and_right(outcomes: Sequence[Outcome], subject: Subject) -> tuple[Lines, Lines]:
+    wrong, right = ([one for one in outcomes if one.right is wanted] for wanted in (False, True))
+    return lines_of(wrong, subject), lines_of(right, subject)
 
 
 def line_of(outcome: Outcome) -> Line:

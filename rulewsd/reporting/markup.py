@@ -18,11 +18,12 @@ from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import percent, span
 from rulewsd.interpreter.prose import quoted
-from rulewsd.reporting.overview import PLAIN_WORDS, Overview, keys_of
+from rulewsd.reporting.overview import DRAWN_WORDS, PLAIN_WORDS, Overview, keys_of
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject
 
 LISTED = 300  # words of a named list; a class of WordNet has thousands
+PLAIN_WORDS_OF_MANY = 10  # laying out fifty would double the time that a large page takes to open
 WORDS_IN_A_PACK = 100  # a pack is opened whole to show one of them
 
 
@@ -84,7 +85,8 @@ def render_page(
     def rendered(sections: Sequence[Section]) -> Iterator[str]:
         return (render_section(one, overview.subject, section_template, **context) for one in sections)
 
-    plain, rest = overview.sections[:PLAIN_WORDS], overview.sections[PLAIN_WORDS:]
+    most = PLAIN_WORDS if len(overview.sections) <= DRAWN_WORDS else PLAIN_WORDS_OF_MANY
+    plain, rest = overview.sections[:most], overview.sections[most:]
     packs = [rest[at : at + WORDS_IN_A_PACK] for at in range(0, len(rest), WORDS_IN_A_PACK)]
     columns = overview.columns
     return (

@@ -17,7 +17,8 @@ from rulewsd.reporting.subject import Measure, Subject
 from rulewsd.rules import FirstSenses, RuleFile, Size, Target
 from rulewsd.rules.table import read_row
 
-PLAIN_WORDS = 50  # so many are drawn and stand in the page; the rest are packed, and opened when asked for
+PLAIN_WORDS = 50  # so many stand in the page; the rest are packed, and opened when asked for
+DRAWN_WORDS = 200
 WEAKEST_RULES = 5
 FEW_CASES = 10  # a word that is scored on fewer ranks below the rest, since its figure says little
 
@@ -104,7 +105,7 @@ def sections_of(
         sections.append(section_of(target, subject, scored.get(target), history, draw=False))
         progress(1, len(wanted))
     sections.sort(key=_rank)
-    sections[:PLAIN_WORDS] = [with_drawings(one, subject) for one in sections[:PLAIN_WORDS]]
+    sections[:DRAWN_WORDS] = [with_drawings(one, subject) for one in sections[:DRAWN_WORDS]]
     return sections
 
 
@@ -145,11 +146,19 @@ def _by_target(changes: Comparison | None) -> Mapping[Target, list[Change]]:
 
 
 def _rank(section: Section) -> tuple[object, ...]:
-    """The worst first, of the figures that say anything about new text. Among equals, the largest."""
+    """The worst first: of the words in the data, and of the figures that say most about new text."""
     if section.accuracy is None:
         return True, -section.size.rules, -len(section.senses), str(section.target).lower()
     share, flatters = section.accuracy.rules.share, section.accuracy.rules.flatters
-    return False, flatters, share.total < FEW_CASES, share.rate, -share.total, str(section.target)
+    return (
+        False,
+        not section.scored,
+        flatters,
+        share.total < FEW_CASES,
+        share.rate,
+        -share.total,
+        str(section.target),
+    )
 
 
 def _pooled(accuracies: Iterable[Accuracy | None]) -> Accuracy | None:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from rulewsd.editing.testing import records_of
 from rulewsd.errors import RulewsdError
-from rulewsd.evaluation.scores import SenseScore, WordScore
+from rulewsd.evaluation.scores import Outcome, SenseScore, WordScore, outcomes_of
 from rulewsd.interpreter.summary import senses_of
 from rulewsd.reporting.charts import Chart, cut_short
+from rulewsd.reporting.concordance import Lines, wrong_and_right
 from rulewsd.reporting.drawing import Picture, rules_picture, sense_colours, tree_picture
 from rulewsd.reporting.history import History
 from rulewsd.reporting.steps import Cues, Step, ruling_of, weakest
@@ -56,6 +58,7 @@ class Section:
     scored: Accuracy | None
     confusions: Counter[tuple[str, str | None]]  # by label and answer, the right ones too
     chart: Chart | None
+    tests: tuple[Lines, Lines]  # those that fail, and those that pass
     history: History | None
     drawings: Sequence[Drawing] | None = None  # None where they were not made
 
@@ -95,11 +98,11 @@ def section_of(
         learned = Accuracy(figure, Measure.of(provenance.baseline))
     if score and subject.basis:
         scored = Accuracy(Measure(score.accuracy, subject.basis), Measure(score.baseline, subject.basis))
-    tree = subject.trees.get(target)
+    tree, tested = subject.trees.get(target), _tested(target, subject)
     section = Section(
         target,
         anchor_of(target),
-        _senses(target, subject, score),
+        _senses(target, subject, score, tested),
         steps,
         cues,
         subject.lists(target),
@@ -111,6 +114,7 @@ def section_of(
         scored,
         Counter((one.gold, one.decision.sense) for one in outcomes),
         _chart(target, subject, score) if score else None,
+        wrong_and_right(tested, subject),
         history,
     )
     return with_drawings(section, subject) if draw else section
@@ -124,13 +128,26 @@ def total_size(sizes: Iterable[Size]) -> Size:
     return Size(*map(sum, zip(Size(0, 0, 0, 0), *sizes, strict=True)))
 
 
-def _senses(target: Target, subject: Subject, score: WordScore | None) -> dict[str, SenseRow]:
-    """Those of the rules, and then any that only the data has."""
+def _tested(target: Target, subject: Subject) -> list[Outcome]:
+    """As for `check`, a file's tests ignore the layers above it."""
+    found = []
+    for file, block in subject.layers(target):
+        if block.examples:
+            records, _ = records_of([block], file)
+            found += outcomes_of(subject.engine(file).tag_records(records))
+    return found
+
+
+def _senses(
+    target: Target, subject: Subject, score: WordScore | None, tested: Iterable[Outcome]
+) -> dict[str, SenseRow]:
+    """Those of the rules, and then any that only the data or the tests have."""
     described: dict[str, str] = {}
     for name, description in (sense for _, block in subject.layers(target) for sense in senses_of(block)):
         described[name] = described.get(name) or description
     scores = {one.sense: one for one in score.senses} if score else {}
-    names = list(dict.fromkeys(filter(None, [*described, subject.first_sense(target), *scores])))
+    met = (sense for one in tested for sense in (one.gold, one.decision.sense))
+    names = list(dict.fromkeys(filter(None, [*described, subject.first_sense(target), *scores, *met])))
     colours = sense_colours(names)
     return {
         name: SenseRow(number, name, described.get(name, ""), colours[name], scores.get(name))

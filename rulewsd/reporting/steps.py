@@ -11,7 +11,7 @@ from rulewsd.evaluation.tallies import Tally, tallies
 from rulewsd.interpreter.prose import say
 from rulewsd.interpreter.reliability import Standing
 from rulewsd.interpreter.summary import Entry, summarise
-from rulewsd.reporting.concordance import Lines, lines_of
+from rulewsd.reporting.concordance import Lines, wrong_and_right
 from rulewsd.reporting.subject import Measure, Subject, anchor_of
 from rulewsd.rules import Cue, Match, Otherwise, Rule, RuleFile, Target, write_rule
 
@@ -30,6 +30,7 @@ class Step:
     right: Lines
     place: str = ""
     own: bool = False
+    comment: str = ""  # a person's; it may quote a sentence
     learned: Measure | None = None  # the figure in the rule file
     scored: Measure | None = None
     cost: int | None = None  # how many fewer would be right without it
@@ -107,14 +108,19 @@ def _steps(
             number if is_rule else None,
             statement,
             entry.clause,
-            *_lines(tally.outcomes, subject),
+            *wrong_and_right(tally.outcomes, subject),
             place=f"{PurePath(file.path).name}:{statement.line}".lstrip(":"),
             own=entry.own,
+            comment=_comment(statement) if subject.text else "",
             learned=Measure.of(statement.figure, standing.is_stale(statement)),
             scored=_scored(tally.outcomes, subject),
             cost=tally.cost if tally.outcomes else None,
             cost_is_sure=tally.p_value < SIGNIFICANT,
         )
+
+
+def _comment(statement: Rule | Otherwise) -> str:
+    return " ".join(line.lstrip("# ") for line in (*statement.above, statement.beside)).strip()
 
 
 def _in_full(entry: Entry) -> Entry:
@@ -129,12 +135,9 @@ def _rest(target: Target, outcomes: Sequence[Outcome], subject: Subject, has_rul
     sense = subject.first_sense(target)
     clause = f"{opening} falls back on its first sense, {sense}." if sense else f"{opening} gets no sense."
     anchor = f"{anchor_of(target)}/rest"
-    return Step(anchor, None, None, clause, *_lines(outcomes, subject), scored=_scored(outcomes, subject))
-
-
-def _lines(outcomes: Sequence[Outcome], subject: Subject) -> tuple[Lines, Lines]:
-    wrong, right = ([one for one in outcomes if one.right is wanted] for wanted in (False, True))
-    return lines_of(wrong, subject), lines_of(right, subject)
+    return Step(
+        anchor, None, None, clause, *wrong_and_right(outcomes, subject), scored=_scored(outcomes, subject)
+    )
 
 
 def _scored(outcomes: Sequence[Outcome], subject: Subject) -> Measure | None:

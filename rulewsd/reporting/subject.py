@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from rulewsd.errors import error
-from rulewsd.evaluation.scores import Share
+from rulewsd.evaluation.result import overlaps, trained_on
+from rulewsd.evaluation.scores import Scores, Share
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.trees import WordTree
@@ -48,6 +48,7 @@ class Subject:
     trees: Mapping[Target, WordTree] = field(default_factory=dict)
     text: bool = True
     most: int | None = MOST_SENTENCES
+    _engines: dict[int, Engine] = field(default_factory=dict, init=False, repr=False)
 
     def layers(self, target: Target) -> list[tuple[RuleFile, Block]]:
         """The word's blocks that can be asked: nothing gets past an `OTHERWISE`."""
@@ -61,11 +62,15 @@ class Subject:
 
     def below(self, file: RuleFile) -> Engine | None:
         """The layers that get what this file leaves undecided."""
-        return self._lower_layers.get(id(file))
+        at = [one is file for one in self.files].index(True) + 1
+        return self.engine(self.files[at]) if at < len(self.files) else None
 
-    @cached_property
-    def _lower_layers(self) -> dict[int, Engine]:
-        return {id(file): Engine(self.files[at:]) for at, file in enumerate(self.files[:-1], 1)}
+    def engine(self, file: RuleFile) -> Engine:
+        """This file and the layers below it."""
+        at = [one is file for one in self.files].index(True)
+        if at not in self._engines:
+            self._engines[at] = Engine(self.files[at:])
+        return self._engines[at]
 
     def lists(self, target: Target) -> dict[str, frozenset[str]]:
         """The named lists that the word's blocks ask about, by name."""
@@ -80,6 +85,13 @@ class Subject:
 
     def first_sense(self, target: Target) -> str | None:
         return next((file.first_senses[target] for file in self.files if target in file.first_senses), None)
+
+
+def basis_of(scores: Scores) -> Basis | None:
+    """A file knows a sample of its examples. That can prove an overlap, but not that there is none."""
+    if not overlaps(scores.words):
+        return "data" if scores.words else None
+    return "training" if trained_on(scores.words) else "mixed"
 
 
 def check_name(output: PathLike | None) -> None:

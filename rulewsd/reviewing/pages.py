@@ -4,13 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from rulewsd.errors import RulewsdError
-from rulewsd.evaluation.result import overlaps, trained_on
+from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.scores import Scores, WordScore, score
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.reporting.markup import environment, render_page, render_section
 from rulewsd.reporting.overview import Overview, sections_of
 from rulewsd.reporting.section import Section, section_of
-from rulewsd.reporting.subject import Basis, Subject
+from rulewsd.reporting.subject import Subject, basis_of
 from rulewsd.reviewing.desk import Desk
 from rulewsd.rules import Target
 
@@ -73,10 +73,4 @@ class Pages:
         trees: dict[Target, WordTree] = {}
         with suppress(RulewsdError):  # damaged trees are only pictures, and are no reason to stop
             trees = load_trees(self._desk.path)
-        return Subject(self._desk.engine().files, _basis(scores), trees)
-
-
-def _basis(scores: Scores) -> Basis | None:
-    if not overlaps(scores.words):
-        return "data" if scores.words else None
-    return "training" if trained_on(scores.words) else "mixed"
+        return Subject(self._desk.engine().files, basis_of(scores), trees)

@@ -174,6 +174,13 @@ def test_what_no_rule_decides_counts_as_wrong_and_is_shown():
     assert "1 of 7 right" in overview(markup)
 
 
+def test_tests_are_run_and_a_rules_comment_is_shown():
+    text = RULES.replace("THEN shore", "THEN shore  # of water", 1)
+    markup = page(rules=parse(f'{text}TEST "A river [bank]." IS shore\nTEST "A steep [bank]." IS slope\n'))
+    assert "of water" in step(markup, "w-bank/rule-1")
+    assert re.search("1 failed A steep bank. slope , not firm .* 1 passed A river bank", reading(markup))
+
+
 def test_no_text_leaves_out_sentences_tests_and_comments_even_in_packed_words():
     words = [f"w{n}" for n in range(PLAIN_WORDS + 5)]
     block = (
