@@ -2,18 +2,20 @@
 
 import gc
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from rulewsd.errors import RulewsdError
+from rulewsd.errors import RulewsdError, error
 
 FIRST_BATCH = 1 << 13  # characters; each next batch is twice as large, so output starts at once
 LARGEST_BATCH = 1 << 18
 OVERHEAD = 200  # characters that an item counts for beside its text, so that tiny ones fill a batch too
 WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
 BATCHES_A_ROUND = 2  # for each process
+IDLE = 30  # seconds, after which a worker ends, even if this process was killed and cannot tell it to
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,13 +49,23 @@ def batches(
     yield Batch(held, False)
 
 
-def workers_at(scheduler: str | None, jobs: int | None) -> AbstractContextManager[int | None]:
+@contextmanager
+def workers_at(scheduler: str | None, jobs: int | None) -> Iterator[int | None]:
     """Within this block, shared work goes to a Dask cluster, if one is named. It gives the `jobs` to use."""
-    if scheduler is None:
-        return nullcontext(jobs)
-    from rulewsd.cluster import on_cluster
+    if scheduler is not None:
+        from rulewsd.cluster import on_cluster
 
-    return on_cluster(scheduler)
+        with on_cluster(scheduler) as threads:
+            yield threads
+        return
+    try:
+        yield jobs
+    except RuntimeError as cause:
+        from concurrent.futures import BrokenExecutor
+
+        if isinstance(cause, BrokenExecutor):
+            raise error("a worker was killed, perhaps for want of memory", "try fewer --jobs") from cause
+        raise
 
 
 class Workers(Generic[Item, Result]):
@@ -93,11 +105,14 @@ class Workers(Generic[Item, Result]):
         """
         from joblib import Parallel, delayed
 
+        # Ctrl-C and a closed pipe leave results that nobody collects, which is as it should be.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
         self._parallel = self._parallel or Parallel(
             self._jobs,
             return_as="generator",
             batch_size=1,
             pre_dispatch="all",
+            idle_worker_timeout=IDLE,
             initializer=_adopt,
             initargs=(self._task, gc.get_threshold()),
         )
@@ -108,11 +123,7 @@ class Workers(Generic[Item, Result]):
                 waiting.append((last := next(remaining)).items)
             done = list(running)
             running = zip(waiting, self._parallel(map(delayed(_run), waiting)), strict=True)
-            try:
-                yield from done
-            except GeneratorExit:
-                list(running)  # joblib warns of results that nobody collects
-                raise
+            yield from done
             waiting = [(last := next(remaining)).items] if last.full else []
         yield from list(running)
 
