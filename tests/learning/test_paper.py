@@ -115,11 +115,13 @@ def test_the_commands_handle_the_file(examples, tmp_path, monkeypatch):
         (["check"], "No mistakes"),
         (["tag", str(examples / "news.txt")], "interest"),
         (["explain", "bank", "--text", "We sat on the river bank."], "bank means"),
+        (["report", corpus, "-o", "report.html"], "Wrote report.html"),
         (["eval", corpus, "--style", "paper", "--folds", "2"], "most frequent sense"),
     ]:
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         assert shown in result.output
+    assert "the sense on trial" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,8 @@ def test_a_parse_is_left_alone_on_request_or_if_a_record_lacks_it(tmp_path):
 
 def test_korean_runs_from_raw_text_to_report(examples, tmp_path):
     labelled, raw, rules = examples / "korean.csv", examples / "korean.txt", tmp_path / "korean.rules"
-    learning = rulewsd.learn(labelled, rules, spacy=installed(KOREAN), unlabelled=raw, teacher="committee")
+    page, teaching = tmp_path / "korean.html", {"unlabelled": raw, "teacher": "committee"}
+    learning = rulewsd.learn(labelled, rules, spacy=installed(KOREAN), report=page, **teaching)
     assert "parse" in needs(learning.rules)
     assert all(word.agreement.total for word in learning.words)
     decisions = rulewsd.Tagger(rules).tag(raw.read_text(encoding="utf-8"))
@@ -86,3 +87,5 @@ def test_korean_runs_from_raw_text_to_report(examples, tmp_path):
     assert all(one.sense in one.block.sense_names() for one in decisions)
     assert "[배가|배|" in CliRunner().invoke(main, ["tag", "-r", str(rules), str(raw)]).stdout
     assert len(rulewsd.suggest(raw, n=4, labelled=labelled, rules=rules)) == 4
+    shown = page.read_text(encoding="utf-8")
+    assert all(text in shown for text in ("다리", "indignation", "제주도로", "<svg"))
