@@ -60,7 +60,7 @@ class _Backend(ParallelBackendBase):  # type: ignore[misc]
         super().__init__(nesting_level=0)
         self._client = client
         self._initargs: object = None
-        self._setup = None
+        self._setup: object = None
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, sum(self._client.nthreads().values()))  # told of one job, joblib would do it here

@@ -102,3 +102,8 @@ def test_an_address_with_no_scheduler_is_named():
         address = f"tcp://127.0.0.1:{taken.getsockname()[1]}"
         with pytest.raises(RulewsdError, match=address), batches.workers_at(address, None):
             pass
+
+
+def test_a_killed_worker_of_this_machine_is_an_error_with_a_remedy():
+    with pytest.raises(RulewsdError, match="fewer --jobs"), batches.workers_at(None, 2) as jobs:
+        joblib.Parallel(jobs)([joblib.delayed(os._exit)(1)])

@@ -155,3 +155,12 @@ def test_every_command_has_help_with_examples(name):
 def test_commands_complete_in_a_shell():
     asked = {"_RULEWSD_COMPLETE": "bash_complete", "COMP_WORDS": "rulewsd ta", "COMP_CWORD": "1"}
     assert CliRunner().invoke(main, env=asked, prog_name="rulewsd").stdout == "plain,tag\n"
+
+
+def test_a_long_paragraph_among_short_ones_has_every_mark_once(monkeypatch):
+    """Workers write whole paragraphs, and leave the parts of a long one to be joined."""
+    Path("senses.rules").write_text('WORD "river bank"\nOTHERWISE shore\n')
+    text = "A river bank.\n\n" * 3 + "the river bank " * 10_000 + "\n\nA river bank.\n\nA river bank."
+    Path("long.txt").write_text(text)
+    monkeypatch.setattr(batches, "WORTH_SHARING", 0)
+    assert tag("long.txt", "--jobs", "2").stdout == text.replace("river bank", "[river bank|shore]")
