@@ -112,7 +112,10 @@ def _chosen(
     if targets is None:
         return records
     named = cache(engine.finder.lexicon.named)
-    return [one for one in records if any(claim.target in targets for claim in named(one.word))]
+    chosen = [one for one in records if any(claim.target in targets for claim in named(one.word))]
+    if records and not chosen:
+        raise error(f"the data has no examples of `{targets[0].word}`", "leave out the data, or --word")
+    return chosen
 
 
 def _trees(files: Sequence[RuleFile]) -> dict[Target, WordTree]:

@@ -209,6 +209,8 @@ def test_chosen_words_alone(corpus, learned):
     markup = page(corpus, rules=learned, words=["banks"])
     assert re.findall(r'<section class="word" id="(.*?)"', markup) == ["w-bank"]
     assert "70 labelled sentences" in markup
+    with pytest.raises(RulewsdError, match="no examples of `bond`"):
+        page(DATA, rules=learned, words=["bond"])
 
 
 def test_a_file_of_first_senses_alone():
