@@ -83,6 +83,7 @@
     }
     const { top } = button.getBoundingClientRect();
     byId("desk").hidden = false;
+    byId("desk").dataset.used = "";
     scrollBy(0, button.getBoundingClientRect().top - top);
     showState();
     await tryOut();

@@ -7,7 +7,7 @@ const editor = (() => {
   let [shown, first] = [[], 1];
 
   function lineOf(text) {
-    const classOf = (token) => ({ '"': "string", "#": "comment" })[token[0]] ?? "key";
+    const classOf = (token) => ({ '"': "as-string", "#": "as-comment" })[token[0]] ?? "as-keyword";
     return make("div", {}, ...text.split(TOKENS).map((token, at) => (at % 2 ? make("span", { className: classOf(token) }, token) : token)));
   }
 

@@ -3,6 +3,7 @@
   "use strict";
   const { byId, make, ask, latest, actions, follow } = review;
   const KEYS = "123456789abcdefghijklmnopqrstuvwxyz";
+  const NEAR = 80; // characters
   const dialog = byId("labeller");
   let word = null;
   let queue = []; // [row, before, target, after]; the first is shown
@@ -20,10 +21,18 @@
     return !answer.faults;
   }
 
+  // The words furthest from the target are fainter, so that the eye finds its place.
+  function focused(before, target, after) {
+    const start = before.length > NEAR ? before.lastIndexOf(" ", before.length - NEAR) + 1 : 0;
+    const stop = after.includes(" ", NEAR) ? after.indexOf(" ", NEAR) : after.length;
+    const far = (text) => make("span", { className: "far" }, text);
+    return [far(before.slice(0, start)), before.slice(start), make("b", { className: "target" }, target), after.slice(0, stop), far(after.slice(stop))];
+  }
+
   function show() {
     const [, before, target, after] = queue[0] ?? [];
     const waiting = state.left ? "Choosing…" : "No sentence is left to label.";
-    byId("label-text").replaceChildren(...(target ? [before, make("b", { className: "target" }, target), after] : [waiting]));
+    byId("label-text").replaceChildren(...(target ? focused(before, target, after) : [waiting]));
     byId("label-text").querySelector(".target")?.scrollIntoView({ block: "nearest" });
     byId("label-count").textContent = `${state.done.toLocaleString("en")} labelled, ${state.left.toLocaleString("en")} left`;
     const names = JSON.stringify(state.senses);

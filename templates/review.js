@@ -54,7 +54,12 @@ const review = (() => {
     byId(anchor).outerHTML = section;
     for (const id of opened) byId(id)?.setAttribute("open", "");
     const fresh = new DOMParser().parseFromString(overview, "text/html");
-    for (const part of ["#overview .lead", "#overview .cards", "#basis", ".weakest", `tr[data-word="${anchor}"]`]) {
+    const parts = ["#overview .lead", "#overview .cards", "#basis", ".weakest"];
+    const columns = (page) => [...page.querySelectorAll("[data-sort]")].map((one) => one.dataset.sort).join();
+    // The first labels give the table new columns. That takes a new page, unless someone is at work in this one.
+    if (columns(fresh) === columns(document)) parts.push(`tr[data-word="${anchor}"]`);
+    else if (!document.querySelector("dialog[open], #desk[data-used]")) location.reload();
+    for (const part of parts) {
       document.querySelector(part)?.replaceChildren(...(fresh.querySelector(part)?.childNodes ?? []));
     }
     scrollTo({ top });

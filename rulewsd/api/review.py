@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.eval import Progress
 from rulewsd.api.learn import learn
 from rulewsd.corpus import Record
+from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Tagger
@@ -15,6 +18,7 @@ from rulewsd.reviewing.app import make_app
 from rulewsd.reviewing.desk import Desk
 from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.labels import Labels
+from rulewsd.reviewing.pages import Pages
 from rulewsd.reviewing.server import Review
 from rulewsd.rules import Block, Forms, RuleFile, Target
 from rulewsd.teaching.unlabelled import gather
@@ -29,9 +33,11 @@ def review(
     suggest: Sources = (),
     labels: PathLike | None = None,
     port: int = 0,
+    sense_map: PathLike | None = None,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     notify: Notify = warn,
+    progress: Progress = lambda steps, total: None,
     **learning: Any,
 ) -> Review:
     """Start serving, in the background, a page in which to edit the rules against the labelled `data`.
@@ -39,12 +45,17 @@ def review(
     With `suggest`, the page asks for labels of the occurrences in that text, and keeps them in `labels`.
     After each label the word is learned again, with the `learning` options that `learn` takes.
     """
+    signature(learn).bind(data, rules, **learning)  # a misspelt option fails now, not after the first label
     if not (isinstance(rules, str | os.PathLike) and Path(rules).is_file()):
         raise error("there is no such rule file", "name one with -r, or make it with `learn`", file=rules)
     if labels is not None and not suggest:
         raise error("there is no text to label", "add --suggest TEXT, or name the labels as DATA")
     file = Tagger(rules).engine.files[0]
     records = labelled(data, file.header.language, key, columns, notify) if data else []
+    if sense_map is not None:
+        converted = load_sense_map(sense_map).convert(records)
+        notify(converted.notes)
+        records = converted.records
     labelling = None
     if suggest:
         kept = Labels(labels or DEFAULT_LABELS, file.header.language)
@@ -57,7 +68,10 @@ def review(
 
         labelling = Labelling(_occurrences(suggest, file, notify), kept, learn_again)
     names = (Path(one.file).name for one in records if one.file)
-    return Review(make_app(Desk(rules, records), labelling, ", ".join(dict.fromkeys(names))), port)
+    desk = Desk(rules, records)
+    pages = Pages(desk, ", ".join(dict.fromkeys(names)), labelling=labelling)
+    pages.page(progress)
+    return Review(make_app(desk, pages, labelling), port)
 
 
 def _occurrences(text: Sources, file: RuleFile, notify: Notify) -> dict[Target, list[Record]]:

@@ -8,7 +8,7 @@ import click
 
 from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
 from rulewsd.cli.recipe import learning_options
-from rulewsd.cli.terminal import show
+from rulewsd.cli.terminal import progress, show
 
 EXAMPLES = """\b
 Examples:
@@ -45,7 +45,9 @@ def command(data: tuple[str, ...], no_browser: bool, **options: Any) -> None:
     """
     from rulewsd.api.review import review
 
-    with review(data, notify=show, **options) as running, suppress(KeyboardInterrupt):
+    with progress("Preparing the page") as advance:
+        running = review(data, notify=show, progress=advance, **options)
+    with running, suppress(KeyboardInterrupt):
         click.echo(f"Reviewing {options['rules']} at {running.url}\nPress Ctrl-C to stop.")
         if not no_browser:
             webbrowser.open(running.url)

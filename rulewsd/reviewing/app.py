@@ -21,11 +21,9 @@ Answer = dict[str, Any]
 View = Callable[[], Answer]
 
 
-def make_app(desk: Desk, labelling: Labelling | None, data_name: str) -> Flask:
+def make_app(desk: Desk, pages: Pages, labelling: Labelling | None) -> Flask:
     """What a reviewer can mend is an ordinary answer, with `faults` or a `conflict`."""
     app = Flask(__name__, static_folder=None)
-    pages = Pages(desk, data_name, labelling=labelling)
-    pages.page()
     routes = _Routes(app)
 
     @app.get("/")

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from rulewsd.corpus import Record
 from rulewsd.editing.relearning.plan import FEWER
-from rulewsd.errors import Diagnostic, error
+from rulewsd.errors import Diagnostic, counted, error
 from rulewsd.interpreter.engine import Engine
-from rulewsd.interpreter.summary import senses_of, summarise
+from rulewsd.interpreter.prose import say_figure
+from rulewsd.interpreter.summary import senses_of
 from rulewsd.reviewing.labels import Labels
-from rulewsd.rules import Block, Header, RuleFile, Target
+from rulewsd.rules import Block, Header, Provenance, RuleFile, Target
 from rulewsd.teaching.shortlist import Shortlist
 from rulewsd.teaching.worksheet import Suggestion
 
@@ -93,8 +94,14 @@ class Labelling:
         if not records:
             return "", []
         rules, notes = self._learn(records)
-        said = summarise(rules, block.target).origin
-        return said, [note for note in notes if note.severity != "note"]
+        return _said(rules.blocks[block.target].learned), [note for note in notes if note.severity != "note"]
+
+
+def _said(learned: Provenance | None) -> str:
+    if learned is None:
+        return ""
+    figure = f": {say_figure(learned.score)}" if learned.score and learned.score.total else ""
+    return f"Learned from {counted(learned.examples, 'example')}{figure}."
 
 
 def parts_of(record: Record) -> tuple[str, str, str]:

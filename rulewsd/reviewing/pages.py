@@ -1,5 +1,6 @@
 """The report as review serves it: whole, and then word by word as the file changes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -27,20 +28,20 @@ class Pages:
         self._sections: dict[Target, Section] = {}
         self._version = self._page = ""
 
-    def page(self) -> str:
+    def page(self, progress: Callable[[int, int], None] = lambda steps, total: None) -> str:
         """While the file has a mistake, this is the last good page, which will show the mistake."""
         try:
             if (version := self._desk.version()) != self._version:
-                self._page, self._version = self._whole(), version
+                self._page, self._version = self._whole(progress), version
         except RulewsdError:
             if not self._page:
                 raise
         return self._page
 
-    def _whole(self) -> str:
+    def _whole(self, progress: Callable[[int, int], None]) -> str:
         scores = score(self._desk.decisions(), self._desk.engine().files)
         subject = self._subject(scores)
-        sections = sections_of(subject, scores.words)
+        sections = sections_of(subject, scores.words, progress=progress)
         self._scores = {word.target: word for word in scores.words}
         self._sections = {section.target: section for section in sections}
         return render_page(Overview(subject, sections, self._data_name), PAGE, SECTION, **self._context)

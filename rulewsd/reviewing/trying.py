@@ -1,16 +1,16 @@
 """A draft's effect on the data, quickly enough to follow typing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic
 from rulewsd.evaluation.changes import Changes, compare
 from rulewsd.evaluation.scores import Share
-from rulewsd.interpreter.decider import Decider
+from rulewsd.interpreter.decider import Decider, Lists
 from rulewsd.interpreter.decision import Decision
-from rulewsd.rules import RuleFile, Target, check_rules
+from rulewsd.rules import Block, RuleFile, Target, check_rules
 
 LIST = re.compile(r"^\s*LIST\b", re.MULTILINE | re.IGNORECASE)
 NOTHING = Share(0, 0)
@@ -66,4 +66,22 @@ def redecided(
         assert verdict, "the block has an OTHERWISE"
         return Decision(one.record, one.start, one.end, verdict.sense, one.occurrence, verdict, rules, block)
 
-    return [again(one) if one.block is was else one for one in old]
+    stands = _standing(was, block, rules.lists)
+    return [again(one) if one.block is was and not stands(one) else one for one in old]
+
+
+def _standing(was: Block, block: Block, lists: Lists) -> Callable[[Decision], bool]:
+    """A decision surely stands if what made it is still there, nothing moved, and no new rule matches."""
+    before, after = set(was.rules), set(block.rules)
+    kept = [rule for rule in was.rules if rule in after]
+    if kept != [rule for rule in block.rules if rule in before]:
+        return lambda _: False
+    deciding = set(map(id, kept))
+    if (was.otherwise, was.cue_lists) == (block.otherwise, block.cue_lists):
+        deciding.update(map(id, (was.otherwise, *was.cue_lists)))
+    added = Decider(
+        Block(block.target, rules=tuple(rule for rule in block.rules if rule not in before)), lists
+    )
+    return lambda one: (
+        bool(one.verdict and id(one.verdict.statement) in deciding) and not added.decide(one.occurrence)
+    )

@@ -8,7 +8,8 @@ import rulewsd
 from rulewsd.corpus import read
 from rulewsd.reviewing.desk import Conflict, Desk, Draft
 from rulewsd.reviewing.merging import merge
-from rulewsd.rules import Target, edits, load
+from rulewsd.reviewing.trying import redecided
+from rulewsd.rules import Target, edits, load, parse
 
 BANK = Target("bank")
 
@@ -47,6 +48,31 @@ def test_a_trial_foretells_what_tagging_does_after_the_save(desk, records, old, 
     desk.save(draft)
     pairs = zip(before, (one.sense for one in rulewsd.tag(records)), strict=True)
     assert foretold == [(was, now) for was, now in pairs if was != now] != []
+
+
+LINES = st.lists(
+    st.builds(
+        "IF NEAR {} THEN {}".format,
+        st.sampled_from(['"water"', '"company"', '"river"', '"on"']),
+        st.sampled_from(["firm", "shore"]),
+    ),
+    max_size=4,
+)
+ENDINGS = st.sampled_from(
+    ["OTHERWISE firm", *(f'OTHERWISE CUES ELSE firm\nCUES shore\n{n} NEAR "on"' for n in (1, -1))]
+)
+
+
+@given(LINES, ENDINGS, LINES, ENDINGS)
+def test_deciding_only_what_an_edit_can_reach_equals_deciding_all(
+    records, some, ending, others, other_ending
+):
+    saved, drafted = (
+        parse("\n".join(['WORD "bank"', *lines, end]))
+        for lines, end in ((some, ending), (others, other_ending))
+    )
+    old, new = (rulewsd.Tagger(file).engine.tag_records(read(records).records) for file in (saved, drafted))
+    assert [one.sense for one in redecided(old, saved, drafted, BANK)] == [one.sense for one in new]
 
 
 def test_a_mistake_is_shown_at_its_line_in_the_file_and_is_not_saved(desk, rules):

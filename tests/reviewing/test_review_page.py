@@ -155,6 +155,7 @@ def test_labels_take_one_key_and_are_on_disk_at_once(serve, rules, news, visit):
     expect(page.locator("#label-learning")).to_contain_text("Learned from 4 examples")
     page.keyboard.press("Escape")
     expect(page.locator(f"{BANK} .heading")).to_contain_text("3 senses, learned from 4 examples")
+    expect(page.locator("#overview-table thead")).to_contain_text("Accuracy")
 
 
 def test_markup_stays_text(serve, rules, visit):

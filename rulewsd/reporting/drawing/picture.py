@@ -1,6 +1,6 @@
 """A picture, and the forms that it can take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -48,7 +48,7 @@ class Picture:
 
     def save(self, path: PathLike) -> None:
         """The name's ending gives the format."""
-        forms = {".svg": self.svg, ".png": self.png, ".dot": self.dot}
+        forms: dict[str, Callable[[], str | bytes]] = {".svg": self.svg, ".png": self.png, ".dot": self.dot}
         if (form := forms.get(Path(path).suffix.lower())) is None:
             raise error("this is no format for a picture", "end the name in .svg, .png or .dot", file=path)
         write_atomically(path, form())
