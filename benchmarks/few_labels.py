@@ -103,7 +103,7 @@ def plot(
     figure = Figure(figsize=(6, 3.2), layout="constrained")
     axes = figure.subplots()
     axes.axhline(everything, color="grey", linestyle="--", label="all labels")
-    for (name, own), marker in zip(curves.items(), "os^", strict=False):
+    for (name, own), marker in zip(curves.items(), "os^vDP", strict=False):
         axes.plot(places, own, marker=marker, label=name)
     axes.set(xlabel=unit, ylabel="accuracy (%)", xscale=scale)
     axes.set_xticks(places, list(map(str, places)))
@@ -156,7 +156,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of the suites")
     parser.add_argument("part", choices=parts)
     parser.add_argument("--draws", type=int, default=5)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[25, 50, 100, 200, 400], help="for curve")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[25, 100, 400], help="for curve")
     parser.add_argument("--plot", type=Path, help="for curve")
     parser.add_argument("--suites", nargs="+", default=["coarse"], help="for vectors")
     parser.add_argument("--max-cues", type=int, nargs="+", default=[150, 1000], help="for vectors")

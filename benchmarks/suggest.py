@@ -3,7 +3,7 @@
     python benchmarks/suggest.py DATA [--plot docs/images/suggest.png]
 
 Each draw starts from 50 random labels a word of `classic`, and asks for more in rounds. The labels of
-train.jsonl stand in for a person. Rules come from `learn`, and are scored on test.jsonl as the mean over words.
+train.jsonl stand in for a person. Rules from `learn` are scored on test.jsonl as the mean over words.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 from few_labels import heading, learned, plot, row
 from suites import by_word, load_suite
 
@@ -20,8 +21,8 @@ import rulewsd
 from rulewsd import Record
 
 FIRST = 50  # labels
-ROUNDS = (3, 5, 7, 10, 12, 15, 17, 20, 22, 25, 28, 32)  # percent of a word's labels, after each round
-SCORED = (5, 10, 15, 20, 25, 32)
+ROUNDS = (4, 7, 10, 13, 16, 20, 24, 28, 32)  # percent of a word's labels, after each round
+SCORED = (10, 20, 32)
 
 
 def rounds(records: Sequence[Record], by: str, seed: int) -> Iterator[list[Record]]:
@@ -44,21 +45,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of the suites")
     parser.add_argument("--draws", type=int, default=5)
-    parser.add_argument("--by", nargs="+", default=["margin", "committee", "random"])
+    parser.add_argument(
+        "--by", nargs="+", default=["margin", "random"], choices=["margin", "committee", "random"]
+    )
     parser.add_argument("--plot", type=Path)
     given = parser.parse_args()
     suite, seeds = load_suite(given.data, "classic"), range(given.draws)
+    text = [replace(record, senses=()) for record in suite.train]  # learn leaves out what is labelled
 
-    def draw(by: str, seed: int) -> list[float]:
-        stages = zip(*(rounds(own, by, seed) for own in by_word(suite.train).values()), strict=True)
-        return [suite.score(learned(suite, [r for own in stage for r in own], seed=seed)) for stage in stages]
+    def draw(by: str, seed: int) -> Iterator[list[float]]:
+        """For each round, the score of the labels alone, and with the rest as unlabelled text."""
+        for stage in zip(*(rounds(own, by, seed) for own in by_word(suite.train).values()), strict=True):
+            labelled = [record for own in stage for record in own]
+            yield [suite.score(learned(suite, labelled, unlabelled=rest, seed=seed)) for rest in ((), text)]
 
     everything, curves = fmean(suite.score(learned(suite, suite.train, seed=seed)) for seed in seeds), {}
     print(f"All labels: {everything:.1f}\n")
     heading("Chosen by", *(f"{percent}%" for percent in SCORED))
     for by in given.by:
-        curves[by] = list(map(fmean, zip(*(draw(by, seed) for seed in seeds), strict=True)))
-        row(by, *curves[by])
+        means = np.mean([list(draw(by, seed)) for seed in seeds], axis=0).T.tolist()
+        for name, curve in zip((by, f"{by}, --unlabelled"), means, strict=True):
+            curves[name] = curve
+            row(name, *curve)
     if given.plot:
         plot(SCORED, curves, everything, "share of the labels (%)", given.plot)
 

@@ -12,6 +12,8 @@ from rulewsd.learning.lesson import Assignment, Lesson
 from rulewsd.teaching.teacher import Course, Teacher
 from rulewsd.text import Analyser
 
+AMPLE_TEXT = 5  # unlabelled occurrences for each label
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -20,10 +22,12 @@ class Trial:
     total: int
     alone: int
     taught: int
+    unlabelled: int
 
     @property
     def helps(self) -> bool:
-        return self.taught > self.alone
+        """A little text can teach little, so there a lead of one label is more likely chance."""
+        return self.taught > self.alone + (self.unlabelled < AMPLE_TEXT * self.total)
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,15 @@ class Classroom:
         analyser: Analyser,
         teacher: Teacher,
         seed: int,
+        trust: float = 1.0,
     ) -> None:
+        """`trust` is the weight of a guess that the teacher is sure of, against a label's 1."""
+        self._trust = trust
         blank = replace(assignment.records[0], senses=())
         everything = replace(assignment, records=[*assignment.records, *[blank] * len(unlabelled)])
         self._all = lesson = Lesson.of(everything, [*labelled, *unlabelled], analyser)
-        self.course = Course(
-            lesson.senses, lesson.occurrences, lesson.cases.take(lesson.real), len(labelled), seed
-        )
+        self._recipe, cases = assignment.recipe, lesson.cases.take(lesson.real)
+        self.course = Course(lesson.senses, lesson.occurrences, cases, len(labelled), self._cue_odds, seed)
         self._teach = teacher.study(self.course)
 
     def guesses(self, seen: Mask) -> Floats:
@@ -67,7 +73,7 @@ class Classroom:
         right[guesses.argmax(0), taught] = True
         lesson = replace(self._all, right=right).take(self._rows(seen, unlabelled=True))
         sureness = np.ones(lesson.cases.size)
-        sureness[seen.sum() : len(lesson.occurrences)] = guesses.max(0)
+        sureness[seen.sum() : len(lesson.occurrences)] = self._trust * guesses.max(0)
         return TaughtLesson(**vars(lesson), sureness=sureness)
 
     def trial(self, folds: Indices, recipe: Recipe) -> Trial:
@@ -79,7 +85,12 @@ class Classroom:
             for at, lesson in enumerate((alone, self.lesson(seen))):
                 chosen = Evidence(lesson.cases, lesson.wanted).fit(recipe).sums(tried.cases).argmax(0)
                 right[at] += int(tried.right[chosen, np.arange(len(chosen))][tried.real].sum())
-        return Trial(len(folds), *right)
+        return Trial(len(folds), right[0], right[1], int(self.course.unlabelled.sum()))
+
+    def _cue_odds(self, labels: Floats) -> Floats:
+        alone = self._all.take(labels.any(0))
+        cues = Evidence(alone.cases, alone.wanted).fit(self._recipe)
+        return cues.sums(self.course.cases) * cues.unit
 
     def _rows(self, labelled: Mask, *, unlabelled: bool) -> Mask:
         return np.concatenate([labelled, np.full(self.course.cases.size - len(labelled), unlabelled)])

@@ -36,10 +36,10 @@ class EncoderTeacher:
         bayes = Bayes(course.occurrences)
 
         def teach(labels: Floats) -> Floats:
-            guesses = labels
+            guesses, cues = labels, course.cue_odds(labels)
             for _ in range(ROUNDS):
                 weights = labels + GUESS_WEIGHT * (guesses - labels)
-                guesses = bayes.teach(labels, SHARPNESS * _regress(points, weights), HOLD)
+                guesses = bayes.teach(labels, cues + SHARPNESS * _regress(points, weights), HOLD)
             return guesses
 
         return teach

@@ -1,7 +1,8 @@
 """The teacher that needs no download: naive Bayes, trained again and again on its own guesses.
 
-This is the EM of Nigam, McCallum, Thrun and Mitchell (2000), with two restraints. No occurrence votes on
-itself, and each sense is held near its share of the labels, so that none can swallow the others.
+This is the EM of Nigam, McCallum, Thrun and Mitchell (2000), with three restraints. No occurrence votes on
+itself, the cues of the labels alone vote too, and each sense is held near its likely share of the text, so
+that none can swallow the others.
 """
 
 from collections.abc import Sequence
@@ -30,12 +31,15 @@ TEMPERATURE = 8.0  # naive Bayes counts the same evidence about this many times
 ROUNDS = 6
 HOLD = 0.9  # 1 holds the senses' shares fixed, and 0 leaves them free
 HOLDING_STEPS = 20
+COUNTING_SHARPNESS = 2.0  # scales log-odds, to count the occurrences of each sense
+SHARE_SMOOTHING = 0.01
 
 
 @dataclass(frozen=True)
 class SelfTraining:
     def study(self, course: Course) -> Teach:
-        return Bayes(course.occurrences).teach
+        bayes = Bayes(course.occurrences)
+        return lambda labels: bayes.teach(labels, course.cue_odds(labels))
 
 
 class Bayes:
@@ -56,13 +60,13 @@ class Bayes:
         self._width = max(1, int(telling.sum()))
         self._lengths = np.bincount(self._rows, minlength=size)
 
-    def teach(self, labels: Floats, opinion: Floats | float = 0.0, hold: float = HOLD) -> Floats:
+    def teach(self, labels: Floats, opinion: Floats, hold: float = HOLD) -> Floats:
         """`opinion` is another judge's log-odds, which are added to these in every round."""
-        unknown, shares = ~labels.any(0), labels.sum(1) / labels.sum()
-        guesses = np.zeros_like(labels)
+        unknown, guesses = ~labels.any(0), np.zeros_like(labels)
         for _ in range(ROUNDS + 1):
-            scores = opinion + self._scores(labels + GUESS_WEIGHT * guesses)
-            guesses[:, unknown] = held_near(shares, scores[:, unknown], hold)
+            scores = self._scores(labels + GUESS_WEIGHT * guesses)
+            shares = _likely_shares(labels, scores)
+            guesses[:, unknown] = _held_near(shares, (opinion + scores)[:, unknown], hold)
         return labels + guesses
 
     def _scores(self, weights: Floats) -> Floats:
@@ -77,7 +81,18 @@ class Bayes:
         return damped
 
 
-def held_near(shares: Floats, scores: Floats, hold: float) -> Floats:
+def _likely_shares(labels: Floats, scores: Floats) -> Floats:
+    """The labels' shares, moved as far as the text looks different from the labelled occurrences.
+
+    Text of another domain differs, and so does the text that is left when `suggest` has taken the hard cases.
+    """
+    known, guesses = labels.any(0), softmax(COUNTING_SHARPNESS * scores)
+    there, here = (guesses[:, part].mean(1) + SHARE_SMOOTHING for part in (~known, known))
+    shares: Floats = labels.sum(1) * there / here
+    return shares / float(shares.sum())
+
+
+def _held_near(shares: Floats, scores: Floats, hold: float) -> Floats:
     """The probabilities of senses x occurrences scores, each sense scaled towards its share (Sinkhorn)."""
     free, scale = softmax(scores) + 1e-12, shares
     for _ in range(HOLDING_STEPS):

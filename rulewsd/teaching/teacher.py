@@ -19,6 +19,7 @@ class Course:
     occurrences: Sequence[Occurrence]
     cases: Cases
     labelled: int
+    cue_odds: Callable[[Floats], Floats]  # from labels, as below, to the log-odds that their cues give
     seed: int = 0
 
     @property

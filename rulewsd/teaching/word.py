@@ -1,14 +1,13 @@
 """Learning one word with a teacher, which is set aside unless it helps on labels that it has not seen."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from rulewsd.c45.table import Mask
 from rulewsd.errors import Diagnostic, counted
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.learning.cues import Recipe
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lesson import Assignment, Lesson
@@ -19,6 +18,7 @@ from rulewsd.teaching.teacher import Teacher
 from rulewsd.teaching.unlabelled import fresh
 from rulewsd.text import Analyser
 
+TRUST = 0.6  # in the teacher's guesses
 MOST_NAMED = 10  # words in a note
 
 MakeDrafter = Callable[[Assignment, Lesson], Drafter]
@@ -64,8 +64,8 @@ def teach_word(
     folds, trial = folds_of(assignment.records, FOLDS, options.seed), None
     if unlabelled and folds.any():
         add_tags(unlabelled, analyser)
-        room = Classroom(assignment, labelled, unlabelled, analyser, teacher, options.seed)
-        trial = room.trial(folds, Recipe(options.max_cues or MAX_CUES))
+        room = Classroom(assignment, labelled, unlabelled, analyser, teacher, options.seed, TRUST)
+        trial = room.trial(folds, replace(assignment.recipe, size=options.max_cues or MAX_CUES))
 
     def helped(assignment: Assignment, seen: Mask) -> Drafter:
         return drafter(assignment, room.lesson(seen))
