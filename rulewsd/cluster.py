@@ -1,5 +1,6 @@
 """A backend that sends joblib's work to a Dask cluster."""
 
+import logging
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -21,9 +22,12 @@ def on_cluster(address: str) -> Iterator[int]:
     try:
         from dask.config import set as configured
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as cause:
         raise error("a scheduler needs Dask", "pip install 'rulewsd[dask]'") from cause
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs what we report as errors
     try:
+        resolve_address(address)  # a client would try a misspelt one for a minute
         client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as cause:
         remedy = "give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786"
@@ -63,29 +67,42 @@ class _Backend(ParallelBackendBase):  # type: ignore[misc]
         self._setup: object = None
 
     def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, sum(self._client.nthreads().values()))  # told of one job, joblib would do it here
+        with _failures_explained():
+            threads = sum(self._client.nthreads().values())
+        return max(2, threads)  # told of one job, joblib would do it here
 
     def configure(self, n_jobs: int = 1, parallel: object = None, **options: Any) -> int:
         """What the initializer needs is sent once, as a task, which the scheduler can run again."""
         if (initargs := options.get("initargs")) is not self._initargs:
             setup = initargs and pickle.dumps((options["initializer"], initargs))
-            self._initargs, self._setup = initargs, setup and self._client.submit(bytes, setup, pure=False)
+            self._initargs, self._setup = initargs, setup and self._send(bytes, setup)
         return self.effective_n_jobs(n_jobs)
 
     def submit(self, func: Callable[[], object], callback: Callable[[Any], None]) -> Any:
-        future = self._client.submit(_call, pickle.dumps(func), self._setup, pure=False)
+        future = self._send(_call, pickle.dumps(func), self._setup)
         future.add_done_callback(callback)
         return future
 
     def retrieve_result_callback(self, out: Any) -> Any:
-        from distributed import KilledWorker
-
-        try:
+        with _failures_explained():
             return pickle.loads(out.result())
-        except KilledWorker as cause:
-            raise error("the same work killed one worker after another", "give them more memory") from cause
-        except CancelledError as cause:
-            raise error("the Dask scheduler has gone", "start the cluster, and run this again") from cause
+
+    def _send(self, *call: object) -> Any:
+        with _failures_explained():
+            return self._client.submit(*call, pure=False)
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker as cause:
+        raise error("the same work killed one worker after another", "give them more memory") from cause
+    except (CancelledError, ClosedClientError, OSError) as cause:
+        raise error("the Dask scheduler has gone", "start the cluster, and run this again") from cause
 
 
 def _call(func: bytes, setup: bytes | None) -> bytes:

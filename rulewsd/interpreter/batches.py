@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from time import perf_counter
+from time import process_time
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rulewsd.errors import RulewsdError, error
@@ -83,9 +83,9 @@ class Workers(Generic[Item, Result]):
             if batch.full and self._worked >= WORTH_SHARING and self._processes() > 1:
                 yield from self._shared(batch, remaining)
             elif batch.items:
-                began = perf_counter()
+                began = process_time()
                 result = self._task(batch.items)
-                self._worked += perf_counter() - began
+                self._worked += process_time() - began
                 yield batch.items, result
 
     def _processes(self) -> int:
