@@ -17,11 +17,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from suites import Suite, by_word, find_suites, load_suite, score
 
 import rulewsd
 from rulewsd import Record
 from rulewsd.rules import RuleFile
+from rulewsd.teaching.pretrained import Encoder
 
 NAMES = {None: "labels alone", "self": "--unlabelled", "encoder": "--teacher encoder"}
 
@@ -61,10 +63,6 @@ def heading(*cells: object) -> None:
 
 def encode_once() -> None:
     """Every draw meets the same occurrences, and the encoder takes most of the time."""
-    import numpy as np
-
-    from rulewsd.teaching.pretrained import Encoder
-
     encode, known = Encoder.vectors, {}
 
     def vectors(encoder: Encoder, occurrences: Sequence[Any]) -> Any:
@@ -115,16 +113,18 @@ def plot(
 
 def others(given: argparse.Namespace) -> None:
     """The other suites have few examples a word, so half of them keep their labels, and at most 100."""
-    heading("Suite", NAMES[None], NAMES["self"])
-    for suite in find_suites(given.data):
+    teachers = [None, *given.teachers]
+    encode_once()
+    heading("Suite", *map(NAMES.get, teachers))
+    for suite in find_suites(given.data, given.suites):
         if suite.name != "classic":
-            row(suite.name, *(fmean(scores(suite, 100, teacher, given.draws)) for teacher in (None, "self")))
+            row(suite.name, *(fmean(scores(suite, 100, teacher, given.draws)) for teacher in teachers))
 
 
 def vectors(given: argparse.Namespace) -> None:
     """With all labels, so that a draw changes only the seed."""
     heading("Suite", "--max-cues", NAMES[None], "--vectors default")
-    for suite in find_suites(given.data, given.suites):
+    for suite in find_suites(given.data, given.suites or ["coarse"]):
         for most in given.max_cues:
             found = (
                 fmean(
@@ -158,7 +158,10 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--sizes", type=int, nargs="+", default=[25, 100, 400], help="for curve")
     parser.add_argument("--plot", type=Path, help="for curve")
-    parser.add_argument("--suites", nargs="+", default=["coarse"], help="for vectors")
+    parser.add_argument("--suites", nargs="+", default=[], help="for others and vectors")
+    parser.add_argument(
+        "--teachers", nargs="+", default=["self"], choices=["self", "encoder"], help="for others"
+    )
     parser.add_argument("--max-cues", type=int, nargs="+", default=[150, 1000], help="for vectors")
     given = parser.parse_args()
     parts[given.part](given)

@@ -17,6 +17,7 @@ Style = Literal["plain", "heading", "aside", "target", "evidence"]
 Paint = Callable[[str, Style], str]
 
 MARKS = {"plain": "{}", "target": "[{}]", "evidence": "*{}*"}
+LENT = " (from word vectors)"
 OWN = "your own"
 
 
@@ -76,7 +77,8 @@ class Layout:
         ]
         for cue in shown:
             assert isinstance(cue.statement, Cue)
-            yield from self.wrapped(f"{cue.clause}{f' ({OWN})' * cue.own}", f"{cue.statement.points:>+5} ")
+            source = f" ({OWN})" if cue.own else LENT * cue.statement.borrowed
+            yield from self.wrapped(cue.clause + source, f"{cue.statement.points:>+5} ")
         if hidden := len(cues) - len(shown):
             yield from self.wrapped(f"and {counted(hidden, 'more line')}", " " * 6, "aside")
 
@@ -84,7 +86,7 @@ class Layout:
         assert decision.rules
         yield from self.wrapped(f"{tally.sense}: {counted(tally.points, 'point')}", "  ", "heading")
         for score in tally.scores:
-            clause = say(score.condition, decision.rules.lists, SHOWN_VALUES)
+            clause = say(score.condition, decision.rules.lists, SHOWN_VALUES) + LENT * score.cue.borrowed
             *lines, last = self.wrapped(clause, f"{score.cue.points:>+7} ")
             yield from (*lines, last + self._aside(_place("", score.cue.line)))
 

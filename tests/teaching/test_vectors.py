@@ -140,6 +140,13 @@ def test_borrowed_cues_count_against_the_budget(tmp_path):
     assert all(0 < len(borrowed[sense]) + len(own[sense]) <= 3 for sense in SHOWN)
 
 
+def test_explain_says_which_cues_are_borrowed(tmp_path):
+    learn(tmp_path, saved(tmp_path, GLOVE))
+    for text in (None, "The bank was near the heron."):
+        lines = str(rulewsd.explain("bank", rules=tmp_path / "senses.rules", text=text)).splitlines()
+        assert any("heron" in line and "(from word vectors)" in line for line in lines)
+
+
 def test_the_marks_survive_formatting_and_learning_again(tmp_path):
     vectors, path = saved(tmp_path, GLOVE), tmp_path / "senses.rules"
     learn(tmp_path, vectors)
