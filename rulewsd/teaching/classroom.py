@@ -88,7 +88,7 @@ class Classroom:
         return Trial(len(folds), right[0], right[1], int(self.course.unlabelled.sum()))
 
     def _cue_odds(self, labels: Floats) -> Floats:
-        alone = self._all.take(labels.any(0))
+        alone = self._all.take(labels.sum(0) > 0)
         cues = Evidence(alone.cases, alone.wanted).fit(self._recipe)
         return cues.sums(self.course.cases) * cues.unit
 
