@@ -67,7 +67,9 @@ class Feature:
         tokens = self.tokens(occurrence)
         if len(tokens) == 1:
             return self.read(occurrence.passage, tokens[0])
-        return {value for token in tokens for value in self.read(occurrence.passage, token)} or (NOTHING,)
+        if not tokens:
+            return (NOTHING,)
+        return {value for token in tokens for value in self.read(occurrence.passage, token)}
 
     def lists(self, value: str) -> bool:
         """Whether `values` would list this value. One that it would not has to be sought with `locate`."""

@@ -1,5 +1,6 @@
 """The command line: thin commands that import what they need when they run."""
 
+import atexit
 import gc
 import io
 import os
@@ -30,7 +31,7 @@ COMMANDS: tuple[str, ...] = (
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
-YOUNG_OBJECTS = 200_000  # between collections; we make millions of small ones, and hardly a cycle
+YOUNG_OBJECTS = 1_000_000  # between collections; we make millions of small ones, and hardly a cycle
 # Our matrices are small: starting a thread on every core costs more than it saves.
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -79,6 +80,7 @@ class _Commands(click.Group):
 
 def _prepare_process() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # freeing every object on the way out would take a tenth of the run
     if not any(name in os.environ for name in THREAD_SETTINGS):
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     for stream in (sys.stdout, sys.stderr):

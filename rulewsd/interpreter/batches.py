@@ -131,8 +131,18 @@ class Workers(Generic[Item, Result]):
 def _adopt(task: Callable[[Any], Any], thresholds: tuple[int, int, int]) -> None:
     """A worker is sent the task, with its rules, only once."""
     _worker.task = task
-    gc.set_threshold(*thresholds)
+    if _owns_process():
+        gc.set_threshold(*thresholds)
 
 
 def _run(items: list[Any]) -> Any:
-    return _worker.task(items)
+    result = _worker.task(items)
+    if _owns_process():  # joblib collects garbage every second, and need not search the compiled rules
+        gc.collect()
+        gc.freeze()
+    return result
+
+
+def _owns_process() -> bool:
+    """A cluster's worker runs tasks in other threads, and lives on after us."""
+    return threading.current_thread() is threading.main_thread()

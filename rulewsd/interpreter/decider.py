@@ -172,15 +172,17 @@ class Decider:
     def _weigh(self, occurrence: Occurrence, otherwise: Otherwise) -> Verdict:
         """The most points win. A tie goes to the `ELSE` sense, or among others to the first listed."""
         scored = [score for holds, score in self._tried if holds(occurrence)]
-        for feature, by_value, by_list in self._lookups.values():
-            values = feature.values(occurrence)  # asked once, so not worth remembering
+        known, holders = occurrence.known, self._list_index.holders
+        for name, (feature, by_value, by_list) in self._lookups.items():
+            values = known.get(name) or feature.values(occurrence)  # the last use, so not worth keeping
             for value in values:
                 if value in by_value:
                     scored += by_value[value]
             if by_list:
                 for value in values:
-                    for name in self._list_index.holders.get(value, ()):
-                        scored += by_list.get(name, ())
+                    for list_name in holders.get(value, ()):
+                        if list_name in by_list:
+                            scored += by_list[list_name]
         sums = {otherwise.sense: 0} | self._head_start
         for sense, points in scored:
             sums[sense] += points
