@@ -1,10 +1,13 @@
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from rulewsd.rules import stamp_block
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("RULEWSD_DATA", ROOT.parent / "shared" / "data"))
@@ -29,6 +32,16 @@ def data():
 @pytest.fixture(scope="session")
 def examples():
     return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def as_learned():
+    """Stamps the blocks of a rule file as `learn` does, so that nothing in them counts as an edit."""
+
+    def stamped(file):
+        return replace(file, blocks={t: stamp_block(block, file.lists) for t, block in file.blocks.items()})
+
+    return stamped
 
 
 @pytest.fixture(scope="module")

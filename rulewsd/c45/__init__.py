@@ -12,10 +12,10 @@ from rulewsd.c45.grow import grow, regrow
 from rulewsd.c45.pool import candidate_rules
 from rulewsd.c45.predict import predict, probabilities
 from rulewsd.c45.prune import prune
-from rulewsd.c45.rules import Compare, Condition, Has, OneOf, Rule, decide, first_match, matches, recount
+from rulewsd.c45.rules import Compare, Condition, Has, OneOf, Rule, decide, first_match
 from rulewsd.c45.settings import REFERENCE, TEXT, Settings
 from rulewsd.c45.simplify import simplify
-from rulewsd.c45.table import NUMERIC, Flags, Sample, Table
+from rulewsd.c45.table import NUMERIC, Sample, Table
 from rulewsd.c45.tree import NO, YES, AnyFlag, Node, Nominal, Test, Threshold, Tree
 
 __all__ = [
@@ -27,7 +27,6 @@ __all__ = [
     "AnyFlag",
     "Compare",
     "Condition",
-    "Flags",
     "Has",
     "Node",
     "Nominal",
@@ -44,11 +43,9 @@ __all__ = [
     "exact_rules",
     "first_match",
     "grow",
-    "matches",
     "predict",
     "probabilities",
     "prune",
-    "recount",
     "regrow",
     "simplify",
 ]

@@ -72,11 +72,6 @@ class Rule:
         return found
 
 
-def matches(what: Condition | Rule, table: Table) -> Mask:
-    """For each row, whether a condition or a rule holds."""
-    return what.holds(table)
-
-
 def first_match(rules: Sequence[Rule], table: Table) -> Indices:
     """For each row, the index of the first rule that holds, or `len(rules)` if none does."""
     first = np.full(table.size, len(rules))

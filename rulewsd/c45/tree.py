@@ -1,8 +1,7 @@
-"""Tests, nodes and trees. A tree is a flat tuple of nodes, so no depth is too great to compare or save."""
+"""Tests, nodes and trees. A tree is a flat tuple of nodes, so no depth is too great to compare or pickle."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,7 +54,6 @@ class AnyFlag:
 
 
 Test = Nominal | Threshold | AnyFlag
-TESTS: dict[str, type[Test]] = {kind.__name__: kind for kind in (Nominal, Threshold, AnyFlag)}
 
 
 def by_branch(branches: Indices) -> dict[int, Indices]:
@@ -148,22 +146,3 @@ class Tree:
     @property
     def leaves(self) -> int:
         return sum(node.empty_branches if node.test else 1 for node in self.nodes)
-
-    def to_json(self) -> list[dict[str, Any]]:
-        """Plain data for `json.dumps`."""
-        return [
-            asdict(node) | {"kind": type(node.test).__name__} if node.test else {"counts": node.counts}
-            for node in self.nodes
-        ]
-
-    @classmethod
-    def from_json(cls, nodes: Sequence[Mapping[str, Any]]) -> "Tree":
-        return cls(tuple(map(_node_from_json, nodes)))
-
-
-def _node_from_json(node: Mapping[str, Any]) -> Node:
-    if "test" not in node:
-        return Node(tuple(node["counts"]))
-    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in node["test"].items()}
-    test = TESTS[node["kind"]](**fields)
-    return Node(tuple(node["counts"]), test, tuple(node["branches"]), tuple(node["children"]))

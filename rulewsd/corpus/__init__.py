@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rulewsd.corpus.fields import fields_of as fields_of
     from rulewsd.corpus.reading import Data as Data
     from rulewsd.corpus.reading import read as read
     from rulewsd.corpus.record import Corpus as Corpus
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 # Each name is imported when it is first used: most callers need only `Record`.
 _MODULES = {
-    "fields": ("fields_of",),
     "reading": ("Data", "read"),
     "record": ("Corpus", "Record"),
     "sources": ("INPUT_FORMATS", "expand"),

@@ -20,13 +20,13 @@ def span(interval: tuple[float, float]) -> str:
     return f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
 
 
-def table(rows: Sequence[Sequence[str]], names: int = 1, indent: str = "") -> Iterator[str]:
+def table(rows: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
     """The first so many columns hold `names`, and stand to the left. Figures stand to the right."""
     widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False))
         cells = (row[at] + gap if at < names else gap + row[at] for at, gap in enumerate(gaps))
-        yield (indent + "  ".join(cells)).rstrip()
+        yield "  ".join(cells).rstrip()
 
 
 def more(found: int, most: int | None, noun: str, remedy: str = SEE_ALL) -> list[str]:

@@ -121,19 +121,12 @@ def borrow(
     """
     if language != "en":
         raise error(f"WordNet is English, and the language is `{language}`", "leave out --wordnet")
-    wordnet, lists_of = WordNet(), defaultdict(list)
-    classes = wordnet.classes()
-    for name, listed in classes.items():
-        for word in listed.values:
-            lists_of[word].append(name)
-    informed = []
+    wordnet, informed = WordNet(), []
     for one in assignments:
         senses = tuple(Sense(key, description) for key, description in wordnet.descriptions(one.senses()))
-        informed.append(
-            replace(one, given=replace(one.given, senses=senses), lists=classes, lists_of=lists_of)
-        )
+        informed.append(replace(one, given=replace(one.given, senses=senses)))
     first_senses = {}
     if any(one.given.senses for one in informed):
         assigned = {one.target for one in assignments}
         first_senses = {t: entries[0].key for t, entries in wordnet.senses.items() if t not in assigned}
-    return informed, classes, first_senses
+    return informed, wordnet.classes(), first_senses

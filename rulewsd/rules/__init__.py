@@ -1,10 +1,9 @@
 """The rule file: its model, parser, writer and checks."""
 
 from rulewsd.rules.checks import check_rules, check_text
-from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp, stamp_block
-from rulewsd.rules.loading import load, parse, parse_block
+from rulewsd.rules.edits import CueValue, Edits, cue_values, edits, stamp_block
+from rulewsd.rules.loading import load, parse
 from rulewsd.rules.model import (
-    FORMAT,
     And,
     Block,
     Condition,
@@ -27,14 +26,12 @@ from rulewsd.rules.model import (
     WordList,
     matches_in,
 )
-from rulewsd.rules.shelf import updated
 from rulewsd.rules.size import Size, size_of
 from rulewsd.rules.spelling import write_sense
 from rulewsd.rules.table import FirstSenses
-from rulewsd.rules.writer import write, write_block, write_condition, write_cue, write_list, write_rule
+from rulewsd.rules.writer import write, write_block, write_condition, write_cue, write_rule
 
 __all__ = [
-    "FORMAT",
     "And",
     "Block",
     "Condition",
@@ -66,16 +63,12 @@ __all__ = [
     "load",
     "matches_in",
     "parse",
-    "parse_block",
     "size_of",
-    "stamp",
     "stamp_block",
-    "updated",
     "write",
     "write_block",
     "write_condition",
     "write_cue",
-    "write_list",
     "write_rule",
     "write_sense",
 ]

@@ -57,10 +57,10 @@ class Meaning:
             self.refuse(token, f"{what} cannot be empty", "write it between the quotes")
         return text
 
-    def number(self, token: Token, what: str, least: int = 1, most: int = LARGEST_NUMBER) -> int:
-        if len(token.text) < 20 and least <= int(token.text) <= most:
+    def number(self, token: Token, what: str, least: int = 1) -> int:
+        if len(token.text) < 20 and least <= int(token.text) <= LARGEST_NUMBER:
             return int(token.text)
-        self.refuse(token, f"{what} is out of range", f"choose from {least:,} to {most:,}")
+        self.refuse(token, f"{what} is out of range", f"choose from {least:,} to {LARGEST_NUMBER:,}")
         return least
 
     def items(self, token: Token) -> list[Token]:

@@ -19,7 +19,6 @@ from rulewsd.rules.model import (
     WordList,
     matches_in,
 )
-from rulewsd.rules.shelf import Unread, stored, updated
 from rulewsd.rules.stamps import CueValue as CueValue
 from rulewsd.rules.stamps import Fields, Hasher, Item, hash_of, list_state, read_stamp, write_stamp
 
@@ -77,10 +76,6 @@ class Edits:
     shifted: tuple[Rule | Otherwise, ...] = ()  # unchanged, but other rules now stand above
     hasher: Hasher = field(default_factory=Hasher)
     deleted_words: Mapping[str, list[str]] = field(default_factory=dict)  # hashes, by deleted learned rule
-
-    @property
-    def any(self) -> bool:
-        return bool(self.own or self.moved or self.deleted)
 
     def is_deleted(self, item: Item) -> bool:
         """A sense that was deleted stands for its rules and cues, which return if it does."""
@@ -230,16 +225,6 @@ def stamp_list(word_list: WordList) -> WordList:
 def is_learned_list(word_list: WordList) -> bool:
     """Whether it was learned, and still has just the learned values."""
     return word_list.stamp.startswith(list_state(word_list))
-
-
-def stamp(rule_file: RuleFile) -> RuleFile:
-    """Record a file in which nothing is a person's. Blocks and lists that have a stamp keep it."""
-    lists = {
-        n: stamp_list(i) for n, i in stored(rule_file.lists) if not isinstance(i, Unread) and not i.stamp
-    }
-    fresh = ((t, b) for t, b in stored(rule_file.blocks) if not isinstance(b, Unread) and not b.stamp)
-    blocks = {target: stamp_block(block, rule_file.lists) for target, block in fresh}
-    return replace(rule_file, lists=updated(rule_file.lists, lists), blocks=updated(rule_file.blocks, blocks))
 
 
 def was_deleted(rule_file: RuleFile, name: Target | str) -> bool:

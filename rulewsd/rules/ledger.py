@@ -21,7 +21,6 @@ from rulewsd.rules.model import Header, Target
 MARK = "#@ "
 BANNER = f"{MARK}Fingerprints of what was learned, by which rulewsd knows your edits. Leave them as they are."
 ONCE = " !"
-ABSENT = "-"
 KEY_LENGTH = 8  # 48 bits: no two of a whole language's words should share a key
 
 _LINE = re.compile(rf"\n{MARK}(.*)")
@@ -51,7 +50,7 @@ def checksum(text: str) -> str:
     return f"{crc32(text.encode(errors='surrogatepass')):08x}"
 
 
-def reread(stamp: str, learned_checksum: str = ABSENT) -> str:
+def reread(stamp: str, learned_checksum: str) -> str:
     """The stamp of a block whose text is no longer as it was learned."""
     return stamp if not stamp or ONCE in stamp else f"{stamp}{ONCE}{learned_checksum}"
 

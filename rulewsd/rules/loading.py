@@ -86,24 +86,6 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     return rule_file, _in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
-def parse_block(text: str, rule_file: RuleFile, first_line: int = 1) -> Block:
-    """One block, as it would read at that line of that file. It inherits the earlier stamp."""
-    text = tidy(text)
-    reader = _read_alone(rule_file.header, rule_file.lists, rule_file.path, text, first_line)
-    blocks = [block for block in reader.blocks.values() if isinstance(block, Block)]
-    if len(blocks) != 1 or reader.lists or reader.table or reader.header != rule_file.header:
-        help = "give one WORD line and what stands under it; lists and settings belong to the whole file"
-        raise error("this is not one word's block", help, file=rule_file.path, line=first_line)
-    block, earlier = blocks[0], rule_file.blocks.get(blocks[0].target)
-    stray = [comment for remark in reader.remarks.values() for comment in remark.above]
-    stamp = reread(earlier.stamp) if earlier else ""
-    block = replace(block, below=(*block.below, *filter(None, stray)), stamp=stamp)
-    alone = replace(rule_file, blocks={block.target: block}, text="\n" * (first_line - 1) + text)
-    if mistakes := unmatchable(alone, ()):
-        raise RulewsdError(*mistakes)
-    return block
-
-
 def _stretches(text: str, ledger: Ledger) -> Iterator[Stretch]:
     if not ledger.checked:
         yield Stretch(text, 1)

@@ -55,15 +55,7 @@ class Shelf(Mapping[Key, Item]):
     def __repr__(self) -> str:
         return f"Shelf({list(self.stored)!r})"
 
-    def updated(self, changes: Mapping[Key, Item]) -> "Shelf[Key, Item]":
-        return Shelf(self.stored | dict(changes), self._read)
-
 
 def stored(items: Mapping[Key, Item]) -> Iterable[tuple[Key, Item | Unread]]:
     """The items, without parsing any."""
     return items.stored.items() if isinstance(items, Shelf) else items.items()
-
-
-def updated(items: Mapping[Key, Item], changes: Mapping[Key, Item]) -> Mapping[Key, Item]:
-    """`items | changes` for a file's blocks or lists, without parsing the others."""
-    return items.updated(changes) if isinstance(items, Shelf) else {**items, **changes}

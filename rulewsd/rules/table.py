@@ -19,7 +19,6 @@ _DITTO_TAIL = re.compile(r"[\w%:./+@-]+", re.ASCII)
 PLAIN_ROW = re.compile(
     rf'(  "[ !#-\[\]-~]++" (?:(?:{_TAG}) )?+)(?:~[%.][\w%:./+@-]*+|[a-z0-9_]++[%.][\w%:.]*+)', re.ASCII
 )
-_SEVERAL_TOKENS = re.compile(r'\n(  "[A-Za-z0-9]*+[^"].*)')
 
 
 def _stem(word: str) -> str:
@@ -71,16 +70,6 @@ class FirstSenses(Mapping[Target, str]):
         opening, rows = row_opening(Target(word)), self.rows
         following = map(rows.__getitem__, range(bisect_left(rows, opening), len(rows)))
         return dict(map(read_row, takewhile(lambda row: row.startswith(opening), following)))
-
-    def has_word_starting(self, prefix: str) -> bool:
-        """Whether any entry's word starts so: to follow words of several tokens without listing them."""
-        opening = f"  {quote(prefix)[:-1]}"
-        at = bisect_left(self.rows, opening)
-        return at < len(self.rows) and self.rows[at].startswith(opening)
-
-    def multiword(self) -> Iterator[Target]:
-        """The targets that may be several tokens: all but those of plain letters and digits."""
-        return (read_row(row)[0] for row in _SEVERAL_TOKENS.findall(f"\n{self.text}"))
 
     def __getitem__(self, target: Target) -> str:
         return self.entries(target[0])[target]

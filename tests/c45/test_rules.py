@@ -86,4 +86,4 @@ def test_candidates_count_every_case_that_they_match(mixed_table, random, settin
     pool = c45.candidate_rules(c45.grow(sample, settings), sample, settings)
     assert pool
     for each in pool:
-        assert each.counts == tuple(sample.count(c45.matches(each, sample.table)))
+        assert each.counts == tuple(sample.count(each.holds(sample.table)))

@@ -1,5 +1,4 @@
 import doctest
-import json
 import pickle
 import sys
 
@@ -85,15 +84,8 @@ def test_a_chain_deeper_than_the_recursion_limit_goes_through_every_step():
     tree = c45.prune(c45.grow(sample), sample, c45.Settings(raising=False))
     assert tree.leaves == depth + 1
     assert pickle.loads(pickle.dumps(tree)) == tree
-    assert c45.Tree.from_json(json.loads(json.dumps(tree.to_json()))) == tree
     assert (c45.predict(tree, table) == sample.labels).all()
     assert (c45.decide(c45.simplify(c45.exact_rules(tree), sample), table) == sample.labels).all()
-
-
-def test_every_kind_of_test_survives_json(mixed_table):
-    tree = c45.grow(c45.Sample.of(*mixed_table(np.random.default_rng(0), 400, missing=0.05)))
-    assert {type(node.test) for node in tree.nodes if node.test} == {c45.Nominal, c45.Threshold, c45.AnyFlag}
-    assert c45.Tree.from_json(json.loads(json.dumps(tree.to_json()))) == tree
 
 
 @pytest.mark.parametrize("settings", [c45.REFERENCE, c45.TEXT])

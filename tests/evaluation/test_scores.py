@@ -11,7 +11,6 @@ from rulewsd.evaluation.scores import Share, mean, outcomes_of, score
 from rulewsd.evaluation.tallies import tallies
 from rulewsd.interpreter.engine import Engine
 from rulewsd.rules import Target, parse
-from rulewsd.rules.edits import stamp
 
 RIVER, BLOOD = 'IF word[-1] = "river" THEN shore', 'IF word[-1] = "blood" THEN store'
 BANK = Target("bank")
@@ -111,8 +110,8 @@ def test_a_change_is_put_down_to_the_rule_that_was_edited(old, new, expected):
     assert found == expected
 
 
-def test_coverage_keeps_what_the_tagger_would():
-    file = stamp(rules(f"{RIVER} # right 17 of 18", f"{BLOOD} # right 99 of 99", "OTHERWISE firm"))
+def test_coverage_keeps_what_the_tagger_would(as_learned):
+    file = as_learned(rules(f"{RIVER} # right 17 of 18", f"{BLOOD} # right 99 of 99", "OTHERWISE firm"))
     points = coverage(outcomes_of(DATA.decide([file])), [0.85, 0.98])
     assert [(point.tagged, point.precision) for point in points] == [((3, 5), (2, 3)), ((1, 5), (1, 1))]
     for point in points:

@@ -5,7 +5,6 @@ import pytest
 from rulewsd import RulewsdError, Tagger, explain
 from rulewsd.features import Near
 from rulewsd.rules import parse, write
-from rulewsd.rules.edits import stamp
 from rulewsd.rules.model import Block, Cue, CueList, Figure, Match, Otherwise, Rule, RuleFile, Target
 
 BANK = Target("bank")
@@ -67,20 +66,25 @@ def test_a_percentage_is_refused():
         Tagger(bank(), min_precision=98)
 
 
-def edited(old, new):
-    written = write(stamp(bank()))
-    assert old in written
-    return parse(written.replace(old, new, 1))
+@pytest.fixture
+def edited(as_learned):
+    written = write(as_learned(bank()))
+
+    def edit(old, new):
+        assert old in written
+        return parse(written.replace(old, new, 1))
+
+    return edit
 
 
-def test_an_edit_makes_its_own_figure_stale_and_those_below():
+def test_an_edit_makes_its_own_figure_stale_and_those_below(edited):
     text = "A river bank by a lake.\n\nA mud bank with reeds."
     assert senses(edited("  IF", '  IF NEAR "loan" THEN firm\n  IF'), text) == ["shore", "shore"]
     assert senses(edited("+2", "+3"), text) == ["shore", None]
     assert senses(edited('"river"', '"lake"'), text) == [None, None]
 
 
-def test_explain_marks_what_a_person_changed():
+def test_explain_marks_what_a_person_changed(edited):
     assert "your own" not in str(explain("bank", rules=edited("+2", "+2")))
     assert "is nearby (your own)" in str(explain("bank", rules=edited("+2", "+3")))
     shown = str(explain("bank", "A lake bank.", rules=edited('"river"', '"lake"')))

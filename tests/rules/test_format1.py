@@ -26,7 +26,8 @@ def test_typed_and_written_files_say_the_same():
 
 @pytest.mark.parametrize("text", [TEXT, TEXT.replace("IF NEAR", "if  near").replace("\n", "\r\n")])
 def test_layout_is_no_edit(text):
-    assert not edits(parse(text).blocks[WORD]).any
+    found = edits(parse(text).blocks[WORD])
+    assert not (found.own or found.moved or found.deleted)
 
 
 def test_a_changed_rule_is_own_deleted_and_stale():

@@ -31,7 +31,6 @@ from rulewsd.rules import (
     check_text,
     loading,
     parse,
-    stamp,
     write,
 )
 
@@ -155,10 +154,10 @@ def test_a_mistake_in_a_list_is_found_through_an_untouched_block():
         parse(TEXT.replace('"japan"}', '"japan", "new zealand"}'))
 
 
-def test_a_learned_value_is_no_mistake_when_its_rule_is_changed():
+def test_a_learned_value_is_no_mistake_when_its_rule_is_changed(as_learned):
     """CoNLL-U may have other lemmas than the analyser."""
     block = Block(Target("w"), rules=(Rule(Match(Slot("lemma", 1), frozenset({"rates"})), "x"),))
-    text = write(stamp(RuleFile(blocks={block.target: block})))
+    text = write(as_learned(RuleFile(blocks={block.target: block})))
     parse(text.replace(" THEN", ' AND NEAR "a" THEN'))
     with pytest.raises(RulewsdError, match="inflected"):
         parse(text.replace("rates", "loans"))
