@@ -101,12 +101,12 @@ def bench(tmp_path):
     return made
 
 
-@pytest.mark.parametrize("options", [{}, {"cues": False}, {"style": "paper"}])
 def is_unedited(block):
     found = edits(block)
     return not (found.own or found.moved or found.deleted)
 
 
+@pytest.mark.parametrize("options", [{}, {"cues": False}, {"style": "paper"}])
 def test_an_unedited_file_gives_the_same_bytes(tmp_path, options):
     bench = Bench(tmp_path / "senses.rules")
     bench.learn(**options)
