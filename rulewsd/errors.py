@@ -1,10 +1,13 @@
 """The one base error, and diagnostics that point into a user's file."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 SHOWN_WIDTH = 100  # characters of a marked line; a record can be a whole page on one line
+
+
+Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Diagnostic:
     column: int = 0
     width: int = 1
     source: str = ""  # the user's own line, to show with the span marked
-    severity: Literal["error", "warning", "note"] = "error"
+    severity: Severity = "error"
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
@@ -39,6 +42,9 @@ class Diagnostic:
         return lines
 
 
+Notify = Callable[[Iterable[Diagnostic]], None]  # takes the warnings and notes of a job
+
+
 class RulewsdError(Exception):
     """Bad input. It carries every mistake that was found, so that they can be mended together."""
 
@@ -57,6 +63,12 @@ def error(message: str, help: str = "", *, file: object = "", line: int = 0) -> 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Sequence[object], most: int) -> str:
+    """The first few names for a message, and how many more there are."""
+    shown = ", ".join(f"`{name}`" for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def did_you_mean(name: str, choices: Iterable[str], most: int = 12) -> str:

@@ -6,10 +6,10 @@ among the ones it names, and the tokens that gave the value are the reason.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
-from rulewsd.text import Passage, shape
+from rulewsd.text import Analyser, Passage, shape
 from rulewsd.text.passage import Parse
 
 Need = Literal["tags", "parse"]
@@ -22,6 +22,12 @@ LONGEST_ENDING = 4
 
 ATTRIBUTES = ("word", "lemma", "pos", "shape", "ending")
 NEAREST_TAGS = {"noun": ("NOUN", "PROPN"), "verb": ("VERB",), "preposition": ("ADP",)}
+
+
+def lacking(analyser: Analyser) -> set[Need]:
+    """What features can need, and only the input can bring."""
+    given: dict[Need, bool] = {"tags": analyser.has_tags, "parse": analyser.has_parse}
+    return {need for need, is_given in given.items() if not is_given}
 
 
 class Occurrence:
@@ -307,3 +313,14 @@ def _plain(relation: str) -> str:
 NEAREST = tuple(Nearest(side, kind) for kind in NEAREST_TAGS for side in ("left", "right"))
 DEPENDENCIES = tuple(map(Dependency, WALKS))
 NAMED: dict[str, Feature] = {feature.name: feature for feature in (*NEAREST, *DEPENDENCIES)}
+
+
+@cache
+def feature_named(name: str) -> Feature:
+    """The reverse of `Feature.name`."""
+    attribute, _, offset = name.partition("[")
+    if offset:
+        return Slot(attribute, int(offset.removesuffix("]")))
+    if name.startswith("NEAR"):
+        return Near(None if name == "NEAR" else int(name.split()[-1]))
+    return Phrase() if name == "PHRASE" else NAMED[name]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.data import Sources, labelled, warn
 from rulewsd.editing.checking import Check, Checker
 from rulewsd.editing.watching import saves
-from rulewsd.errors import RulewsdError
+from rulewsd.errors import Notify, RulewsdError
 from rulewsd.files import PathLike
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules
 from rulewsd.rules import RuleFile

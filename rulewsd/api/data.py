@@ -2,11 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from rulewsd.corpus import Corpus, Data, Input, Record, expand, open_input, read
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, Notify
 from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.files import PathLike
 from rulewsd.interpreter.batches import batches
@@ -15,7 +15,6 @@ from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.output import decide_stretches
 
 Sources = Data | Corpus | Iterable[Data]
-Notify = Callable[[Iterable[Diagnostic]], None]
 
 
 def warn(notes: Iterable[Diagnostic]) -> None:

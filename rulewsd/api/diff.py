@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from rulewsd.api.data import Notify, Sources, parts, warn
+from rulewsd.api.data import Sources, parts, warn
 from rulewsd.corpus import Input
-from rulewsd.errors import error
+from rulewsd.errors import Notify, error
 from rulewsd.evaluation.changes import Change
 from rulewsd.evaluation.comparison import Comparison
 from rulewsd.evaluation.sample import Sample

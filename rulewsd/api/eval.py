@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.data import Sources, labelled, warn
 from rulewsd.corpus import Record
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
-from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.errors import Diagnostic, Notify, did_you_mean, error
 from rulewsd.evaluation.coverage import THRESHOLDS, coverage
 from rulewsd.evaluation.mapped import tag_mapped
 from rulewsd.evaluation.mismatches import mismatches

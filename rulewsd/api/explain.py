@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
-from rulewsd.errors import error
+from rulewsd.errors import Notify, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.account import Account, account
 from rulewsd.interpreter.layout import Layout
@@ -15,7 +15,7 @@ from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.rules.model import RuleFile, Target
 
 if TYPE_CHECKING:
-    from rulewsd.api.data import Notify, Sources
+    from rulewsd.api.data import Sources
     from rulewsd.editing.advice import Advice
     from rulewsd.reporting.drawing import Picture
 
@@ -67,7 +67,7 @@ def explain(
     data: "Sources | None" = None,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
-    notify: "Notify | None" = None,
+    notify: Notify | None = None,
 ) -> Explanation:
     """Explain a word's rules, or how they decide each of its occurrences in `text`, or the one `[marked]`.
 

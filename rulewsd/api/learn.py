@@ -8,10 +8,11 @@ from rulewsd.corpus import Corpus, Data, Record, read
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.editing.relearning.assembly import assemble, merged, staying_trees
 from rulewsd.editing.relearning.earlier import Output
+from rulewsd.editing.relearning.notes import notes_on_edits
 from rulewsd.editing.relearning.plan import around_edits
-from rulewsd.editing.relearning.tidings import tidings
 from rulewsd.errors import Diagnostic, error
 from rulewsd.evaluation.learned import summarise
+from rulewsd.features import lacking
 from rulewsd.files import PathLike
 from rulewsd.interpreter.batches import workers_at
 from rulewsd.interpreter.layer import LACKING
@@ -23,7 +24,7 @@ from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
 from rulewsd.learning.words import assignments_of, learn_words
 from rulewsd.reporting.subject import check_name
-from rulewsd.rules import Header, RuleFile, Target, WordList, matches_in, parse, write
+from rulewsd.rules import Header, RuleFile, Target, WordList, parse, write
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
 from rulewsd.text import Analyser, guess_language, load_analyser
@@ -127,7 +128,7 @@ def learn(
     words = merged(words, assignments)
     text = write(assemble(earlier, words, assignments, lists, first_senses))
     rules = parse(text, str(output or ""))
-    notes += [*tidings(assignments, rules), *place.save(text)]
+    notes += [*notes_on_edits(assignments, rules), *place.save(text)]
     learning = Learning(rules, words, notes)
     if output is not None:
         trees = staying_trees(earlier, words) | learning.trees
@@ -151,9 +152,8 @@ def _report(
 
 def _needs_of_input(words: Sequence[Learned], analyser: Analyser) -> list[Diagnostic]:
     """Rules may ask about tags or a parse that came with the data, and then raw text cannot be tagged."""
-    lacking = [need for need, has in (("tags", analyser.has_tags), ("parse", analyser.has_parse)) if not has]
-    asked = {m.feature.needs for one in words for c in one.block.conditions() for m in matches_in(c)}
-    if not (needed := [LACKING[need] for need in LACKING if need in lacking and need in asked]):
+    unmet = {need for one in words for need in one.block.needs()} & lacking(analyser)
+    if not (needed := [name for need, name in LACKING.items() if need in unmet]):
         return []
     message = f"the rules ask about {' and '.join(needed)}, so text to tag must be CoNLL-U, as the data was"
     return [

@@ -6,11 +6,11 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.data import Sources, labelled, warn
 from rulewsd.api.eval import Progress, curve
 from rulewsd.corpus import Record
 from rulewsd.corpus.sense_map import load_sense_map
-from rulewsd.errors import Diagnostic, error
+from rulewsd.errors import Diagnostic, Notify, error
 from rulewsd.evaluation.changes import compare
 from rulewsd.evaluation.comparison import Comparison
 from rulewsd.evaluation.curves import Curve, Kind

@@ -6,12 +6,12 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from rulewsd.api.data import Notify, Sources, labelled, warn
+from rulewsd.api.data import Sources, labelled, warn
 from rulewsd.api.eval import Progress
 from rulewsd.api.learn import learn
 from rulewsd.corpus import Record
 from rulewsd.corpus.sense_map import load_sense_map
-from rulewsd.errors import Diagnostic, error
+from rulewsd.errors import Diagnostic, Notify, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.tagger import DEFAULT_RULES, Tagger
 from rulewsd.reviewing.app import make_app

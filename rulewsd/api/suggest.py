@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from rulewsd.api import data
-from rulewsd.api.data import Notify, Sources, warn
-from rulewsd.errors import Diagnostic, did_you_mean, error
+from rulewsd.api.data import Sources, warn
+from rulewsd.errors import Diagnostic, Notify, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.tagger import Rules, Tagger

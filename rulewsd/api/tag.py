@@ -12,7 +12,7 @@ from typing import Any
 
 from rulewsd.corpus import Corpus, Input, Record, Stretch, Tagged, Writer, expand, open_input, read
 from rulewsd.corpus.findings import quoted
-from rulewsd.errors import Diagnostic, RulewsdError, counted
+from rulewsd.errors import Diagnostic, Notify, RulewsdError, counted
 from rulewsd.files import STDIN, PathLike
 from rulewsd.interpreter.batches import Workers, batches
 from rulewsd.interpreter.decision import Decision
@@ -68,7 +68,7 @@ class Run:
         *,
         lines: bool = False,
         jobs: int | None = None,
-        notify: Callable[[Iterable[Diagnostic]], None] = lambda notes: None,
+        notify: Notify = lambda notes: None,
         advance: Callable[[int], None] = lambda occurrences: None,
     ) -> None:
         self._engine, self._format, self._lines = tagger.engine, format, lines

@@ -2,15 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Literal
 
-from rulewsd.errors import Diagnostic, RulewsdError, counted
+from rulewsd.errors import Diagnostic, RulewsdError, Severity, counted
 
 SHOWN_OF_A_KIND = 10
 SHOWN_LINES = 8
 QUOTED_WIDTH = 40
-
-Severity = Literal["error", "warning", "note"]
 
 
 class BadRecord(Exception):

@@ -11,7 +11,7 @@ from rulewsd.evaluation.scores import Scores, WordScore, score, target_of
 from rulewsd.evaluation.tallies import Tally, tallies
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
-from rulewsd.rules import FirstSenses, RuleFile, Target, matches_in
+from rulewsd.rules import FirstSenses, RuleFile, Target
 from rulewsd.text import split
 
 
@@ -83,8 +83,7 @@ def _dependencies(names: Iterable[str], engine: Engine) -> object:
     for claim in (claim for name in sorted(names) for claim in engine.finder.lexicon.named(name)):
         file = engine.files[claim.layer]
         if block := file.blocks.get(claim.target):
-            matches = (match for condition in block.conditions() for match in matches_in(condition))
-            found.append((block, block.learned, [file.lists[m.list_name] for m in matches if m.list_name]))
+            found.append((block, block.learned, [file.lists[name] for name in block.list_names()]))
     return found
 
 

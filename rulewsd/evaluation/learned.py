@@ -6,9 +6,8 @@ from typing import NamedTuple
 from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import more, percent, table
-from rulewsd.interpreter.decider import Lists
 from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, Learned
-from rulewsd.rules import Figure, size_of
+from rulewsd.rules import Figure, Lists, size_of
 
 MOST_WORDS = 100
 HEADINGS = (

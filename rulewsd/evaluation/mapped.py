@@ -1,11 +1,11 @@
 """Scoring a rule file under a sense map, whether it was learned with that map or without."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.sense_map import SenseMap
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, Notify
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.tagger import Tagger
 from rulewsd.rules.model import Block, Sense
@@ -15,7 +15,7 @@ def tag_mapped(
     tagger: Tagger,
     records: Sequence[Record],
     sense_map: SenseMap,
-    notify: Callable[[Iterable[Diagnostic]], None],
+    notify: Notify,
 ) -> list[Decision]:
     """Decisions on converted records, in the map's senses. A group's own block decides, if it has one."""
     grouped, named = sense_map.grouped(records), tagger.engine.finder.lexicon.named

@@ -151,7 +151,7 @@ def score(decisions: Iterable[Decision], files: Sequence[RuleFile] = ()) -> Scor
     by_target = defaultdict(list)
     for one in outcomes_of(decisions):
         by_target[target_of(one.decision)].append(one)
-    order = sorted(by_target, key=lambda target: (target.word.lower(), target.word, target.pos or ""))
+    order = sorted(by_target, key=Target.alphabetical)
     return Scores(tuple(_score_word(target, by_target[target], files) for target in order))
 
 

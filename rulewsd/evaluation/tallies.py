@@ -7,9 +7,9 @@ from itertools import repeat
 
 from rulewsd.evaluation.changes import mcnemar
 from rulewsd.evaluation.scores import Outcome, Share
-from rulewsd.interpreter.decider import Decider, Lists
+from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.engine import Engine
-from rulewsd.rules.model import Block, CueList, Otherwise, Rule
+from rulewsd.rules.model import Block, CueList, Lists, Otherwise, Rule
 
 
 @dataclass(frozen=True)

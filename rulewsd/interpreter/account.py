@@ -5,11 +5,11 @@ from typing import Literal
 
 from rulewsd.errors import counted
 from rulewsd.features import Occurrence
-from rulewsd.interpreter.decider import Lists, Verdict
+from rulewsd.interpreter.decider import Verdict
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.evidence import Finding, Score, examine, scores
-from rulewsd.interpreter.prose import say
-from rulewsd.rules.model import Block, Match, Not, Rule
+from rulewsd.interpreter.prose import say, say_lead
+from rulewsd.rules.model import Block, Lists, Match, Not, Rule
 
 SHOWN_VALUES = 6  # of a set that was not found
 SHOWN_CUES = 3  # in a one-line reason
@@ -102,9 +102,7 @@ def _tallies(verdict: Verdict, block: Block, occurrence: Occurrence, lists: List
 
 
 def _cue_reason(verdict: Verdict, winning: tuple[Score, ...], lists: Lists) -> str:
-    outcome = (
-        f"it leads by {counted(verdict.lead, 'point')}" if verdict.lead else "it ties, and is listed first"
-    )
+    outcome = say_lead(verdict.lead)
     cues = [f"{say(score.condition, lists, SHOWN_VALUES)} ({score.cue.points:+})" for score in winning]
     if len(cues) > SHOWN_CUES:
         cues[SHOWN_CUES:] = [f"and {counted(len(cues) - SHOWN_CUES, 'more cue')}"]

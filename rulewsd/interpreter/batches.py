@@ -20,9 +20,8 @@ IDLE = 30  # seconds, after which a worker ends, even if this process was killed
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_worker = (
-    threading.local()
-)  # its `task` is what it does with each batch; a cluster's threads may serve others
+# Its `task` is what a worker does with each batch. A cluster's other threads may serve other programs.
+_worker = threading.local()
 
 
 class Batch(NamedTuple, Generic[Item]):

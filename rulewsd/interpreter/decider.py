@@ -12,17 +12,16 @@ from rulewsd.rules.model import (
     Block,
     Condition,
     CueList,
+    Lists,
     Match,
     Not,
     Or,
     Otherwise,
     Rule,
-    WordList,
     matches_in,
 )
 from rulewsd.rules.skimming import WrittenCues
 
-Lists = Mapping[str, WordList]
 Predicate = Callable[[Occurrence], bool]
 Scores = tuple[tuple[str, int], ...]  # senses and their points
 
@@ -51,15 +50,13 @@ def predicate(condition: Condition, lists: Lists) -> Predicate:
         inner = predicate(condition.part, lists)
         return lambda occurrence: not inner(occurrence)
     assert isinstance(condition, And | Or)
-    parts, join = (
-        [predicate(part, lists) for part in condition.parts],
-        all if isinstance(condition, And) else any,
-    )
+    parts = [predicate(part, lists) for part in condition.parts]
+    join = all if isinstance(condition, And) else any
     return lambda occurrence: join(part(occurrence) for part in parts)
 
 
 def _match_predicate(feature: Feature, values: frozenset[str]) -> Predicate:
-    listed, sought = _parted(feature, values)
+    listed, sought = listed_and_sought(feature, values)
     if not sought:
         return lambda occurrence: not listed.isdisjoint(occurrence.values(feature))
     holds = _match_predicate(feature, listed)
@@ -67,7 +64,7 @@ def _match_predicate(feature: Feature, values: frozenset[str]) -> Predicate:
 
 
 @lru_cache(4096)
-def _parted(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], list[str]]:
+def listed_and_sought(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], list[str]]:
     """The values that the feature lists, and those that have to be sought."""
     sought = [value for value in values if not feature.lists(value)]
     return values.difference(sought) if sought else values, sought
@@ -150,7 +147,7 @@ class Decider:
         if list_name:
             self._list_index.add(list_name)
             by_list[intern(list_name)] = by_list.get(list_name, ()) + scores
-            values = _parted(feature, self._lists[list_name].values)[1]
+            values = listed_and_sought(feature, self._lists[list_name].values)[1]
         for value in values:
             if feature.lists(value):
                 by_value[intern(value)] = by_value.get(value, ()) + scores

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rulewsd.corpus.record import Record
 from rulewsd.errors import error
-from rulewsd.features import Occurrence
+from rulewsd.features import Occurrence, lacking
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.finder import Chain, Finder, chain, in_doubt, is_all_words
 from rulewsd.interpreter.layer import Layer
@@ -41,14 +41,14 @@ class Engine:
     @cached_property
     def asks_beyond_analyser(self) -> bool:
         """Whether a block needs tags or a parse that only the input can bring. All-words files aside."""
-        given = {"tags": self.analyser.has_tags, "parse": self.analyser.has_parse}
+        beyond = lacking(self.analyser)
         deciders = (
             layer.decider(target)
             for layer in self._layers
             if not is_all_words(layer.file)
             for target in layer.file.blocks
         )
-        return any(not given[need] for decider in deciders for need in decider.needs)
+        return any(decider.needs & beyond for decider in deciders)
 
     @cached_property
     def _sieve(self) -> Sieve | None:

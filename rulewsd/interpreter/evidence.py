@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from rulewsd.features import NOTHING, Feature, Near, Occurrence, Phrase
-from rulewsd.interpreter.decider import Lists, values_of
-from rulewsd.rules.model import And, Block, Condition, Cue, Match, Not
+from rulewsd.features import NOTHING, Near, Occurrence, Phrase
+from rulewsd.interpreter.decider import listed_and_sought, values_of
+from rulewsd.rules.model import And, Block, Condition, Cue, Lists, Match, Not
 
 
 @dataclass(frozen=True)
@@ -91,15 +90,10 @@ def _found(match: Match, occurrence: Occurrence, lists: Lists) -> dict[str, list
     """The condition's values that are there, in alphabetical order, each with its tokens."""
     feature, present = match.feature, occurrence.values(match.feature)
     values = values_of(match, lists)
-    if not (likely := values.intersection(present) | _unlisted(feature, values)):
+    if not (likely := values.intersection(present).union(listed_and_sought(feature, values)[1])):
         return {}
     located = {value: feature.locate(occurrence, value) for value in sorted(likely)}
     return {value: tokens for value, tokens in located.items() if tokens or value == NOTHING in present}
-
-
-@lru_cache(maxsize=4096)  # a report asks of the same cues for sentence after sentence
-def _unlisted(feature: Feature, values: frozenset[str]) -> frozenset[str]:
-    return frozenset(value for value in values if not feature.lists(value))
 
 
 def _deciding(condition: Condition, holds: bool, parts: tuple[Finding, ...]) -> list[Finding]:

@@ -7,7 +7,7 @@ from rulewsd.features import Need, Occurrence
 from rulewsd.interpreter.decider import Decider, ListIndex, Verdict
 from rulewsd.interpreter.lexicon import Claim
 from rulewsd.interpreter.reliability import Standing, reliability
-from rulewsd.rules.model import Block, Cue, Otherwise, Rule, RuleFile, Target, matches_in
+from rulewsd.rules.model import Block, Otherwise, RuleFile, Target, matches_in
 from rulewsd.text.passage import UNTAGGED
 
 LACKING: dict[Need, str] = {"tags": "parts of speech", "parse": "a parse"}
@@ -48,10 +48,9 @@ class Layer:
 
     def _refuse(self, block: Block, need: Need) -> NoReturn:
         """Name the first rule or cue that the input cannot answer."""
-        statements: list[Rule | Cue] = [*block.rules, *(c for listed in block.cue_lists for c in listed.cues)]
         line, feature = next(
             (statement.line, match.feature.name)
-            for statement in statements
+            for _, statement in block.conditional()
             if statement.condition
             for match in matches_in(statement.condition)
             if match.feature.needs == need

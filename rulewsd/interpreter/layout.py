@@ -1,13 +1,13 @@
 """Summaries and accounts as lines of text. Colour only repeats what the characters say."""
 
 from collections.abc import Callable, Iterator
-from textwrap import wrap
+from textwrap import TextWrapper
 from typing import Literal
 
 from rulewsd.errors import counted
 from rulewsd.interpreter.account import SHOWN_VALUES, Account, Tally
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.prose import say
+from rulewsd.interpreter.prose import say, say_lead
 from rulewsd.interpreter.reliability import Standing, bearer, figure_behind
 from rulewsd.interpreter.summary import Entry, Summary, figure_of, senses_of
 from rulewsd.rules import write_rule
@@ -59,8 +59,7 @@ class Layout:
             yield from self.wrapped(f"because {account.reason}.", "  ")
             yield from self.wrapped(write_rule(decision.verdict.statement), "  ")
         elif decision.verdict and decision.verdict.decided_by == "cues":
-            lead = decision.verdict.lead
-            outcome = f"it leads by {counted(lead, 'point')}" if lead else "it ties, and is listed first"
+            outcome = say_lead(decision.verdict.lead)
             yield from self.wrapped(f"because no rule matched, and on the cues {outcome}.", "  ")
         else:
             yield from self.wrapped(f"{account.reason[0].upper()}{account.reason[1:]}.", "  ")
@@ -102,9 +101,10 @@ class Layout:
         return f"  {self.paint(f'({text})', 'aside')}" if text else ""
 
     def wrapped(self, text: str, lead: str = "", style: Style = "plain") -> list[str]:
-        indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
-        lines = wrap(text, self._width, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
-        return [self.paint(line, style) for line in lines]
+        wrapper = TextWrapper(
+            self._width, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False
+        )
+        return [self.paint(line, style) for line in wrapper.wrap(text)]
 
 
 def _place(file: str, line: int) -> str:

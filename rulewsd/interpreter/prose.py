@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from rulewsd.errors import counted
 from rulewsd.features import NOTHING, TARGET, Dependency, Feature, Near, Nearest, Phrase, Slot
-from rulewsd.interpreter.decider import Lists, values_of
-from rulewsd.rules.model import And, Condition, Figure, Match, Not
+from rulewsd.interpreter.decider import values_of
+from rulewsd.rules.model import And, Condition, Figure, Lists, Match, Not
 
 PLACES = {0: "it", +1: "the next word", -1: "the previous word"}
 ORDINALS = {2: "second word", 3: "third word", 4: "fourth word", 5: "fifth word"}
@@ -61,6 +61,11 @@ def say_figure(figure: Figure | None) -> str:
     if figure is None:
         return ""
     return f"right {figure.right} of {figure.total} {'held-out' if figure.held_out else 'training'} cases"
+
+
+def say_lead(lead: int) -> str:
+    """How a sense won on the cues."""
+    return f"it leads by {counted(lead, 'point')}" if lead else "it ties, and is listed first"
 
 
 def quoted(value: str) -> str:

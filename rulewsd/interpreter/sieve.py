@@ -50,8 +50,7 @@ def sieve_for(first_tokens: Collection[str]) -> Sieve | None:
 def _spellings(words: Collection[str], lemmas: Index) -> Iterator[str]:
     for word in words:
         yield from (word, f"{word}s", f"{word}d", f"{word[:-1]}ies")
-    query = f"SELECT form FROM lemmas WHERE lower(lemma) IN ({', '.join('?' * len(words))})"
-    yield from (form.decode() for (form,) in lemmas._query(query, list(words)))
+    yield from lemmas.forms_of(words)
 
 
 def _blanked(text: str) -> bytes:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rulewsd.features import Occurrence
-from rulewsd.interpreter.decider import Decider, Lists
-from rulewsd.rules.model import Block, Figure, Rule
+from rulewsd.interpreter.decider import Decider
+from rulewsd.rules.model import Block, Figure, Lists, Rule
 
 LEADS = (0, 1, 5, 10, 20)  # the smallest lead of each band
 

@@ -4,12 +4,12 @@ Running text does not say which group an occurrence is in, so a word keeps a blo
 group gets one more, for the records that name it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rulewsd.corpus import Record
 from rulewsd.corpus.sense_map import SenseMap
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Notify
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.words import assignments_of
 from rulewsd.rules.model import Block, Header
@@ -19,7 +19,7 @@ def mapped_assignments(
     records: Sequence[Record],
     sense_map: SenseMap,
     header: Header,
-    notify: Callable[[Iterable[Diagnostic]], None],
+    notify: Notify,
 ) -> list[Assignment]:
     """The words, and after them their groups, which have no forms to be found by."""
     converted = sense_map.convert(records)

@@ -31,7 +31,7 @@ def assignments_of(records: Iterable[Record], language: str) -> list[Assignment]
     by_target = defaultdict(list)
     for record in records:
         by_target[Target(record.word, record.pos)].append(record)
-    order = sorted(by_target, key=lambda target: (target.word.lower(), target.word, target.pos or ""))
+    order = sorted(by_target, key=Target.alphabetical)
     forms = forms_of(by_target, language)
     return [Assignment(Block(target, Forms(forms[target])), by_target[target]) for target in order]
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from rulewsd.errors import counted
 from rulewsd.evaluation.curves import Curve
 from rulewsd.evaluation.scores import Outcome, Share, WordScore
-from rulewsd.interpreter.decider import Decider, Lists
-from rulewsd.rules import Block, Cue, CueList, Otherwise, cue_values, size_of
+from rulewsd.interpreter.decider import Decider
+from rulewsd.rules import Block, Cue, CueList, Lists, Otherwise, cue_values, size_of
 
 RULE_COUNTS = (1, 2, 5, 20, 100)
 CUE_COUNTS = (30, 150)

@@ -12,7 +12,7 @@ from rulewsd.evaluation.scores import Scores, Share
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.trees import WordTree
-from rulewsd.rules import Block, Figure, RuleFile, Target, matches_in
+from rulewsd.rules import Block, Figure, RuleFile, Target
 
 # `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
 Basis = Literal["held-out", "training", "mixed", "data"]
@@ -75,11 +75,9 @@ class Subject:
     def lists(self, target: Target) -> dict[str, frozenset[str]]:
         """The named lists that the word's blocks ask about, by name."""
         found = {
-            match.list_name: file.lists[match.list_name].values
+            name: file.lists[name].values
             for file, block in reversed(self.layers(target))
-            for condition in block.conditions()
-            for match in matches_in(condition)
-            if match.list_name
+            for name in block.list_names()
         }
         return dict(sorted(found.items()))
 

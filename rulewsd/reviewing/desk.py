@@ -17,7 +17,7 @@ from rulewsd.interpreter.lookup import decisions_on
 from rulewsd.interpreter.tagger import Tagger
 from rulewsd.reviewing.document import Document
 from rulewsd.reviewing.trying import LIST, Trial, doubts, redecided
-from rulewsd.rules import RuleFile, Target, matches_in
+from rulewsd.rules import RuleFile, Target
 from rulewsd.rules.source import statements
 
 
@@ -79,10 +79,7 @@ class Desk:
         """It changes with all that the word's figures depend on."""
         document = self._document
         rules, block = document.rules, document.rules.blocks.get(target)
-        named = (
-            match.list_name for one in (block.conditions() if block else ()) for match in matches_in(one)
-        )
-        lists = tuple(rules.lists[name] for name in named if name)
+        lists = tuple(rules.lists[name] for name in (block.list_names() if block else ()))
         size = sum(len(self._by_word[word]) for word in self._spellings(target))
         return str(hash((document.block(target), rules.first_senses.get(target), rules.header, lists, size)))
 

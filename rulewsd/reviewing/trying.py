@@ -8,9 +8,9 @@ from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic
 from rulewsd.evaluation.changes import Changes, compare
 from rulewsd.evaluation.scores import Share
-from rulewsd.interpreter.decider import Decider, Lists
+from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.decision import Decision
-from rulewsd.rules import Block, RuleFile, Target, check_rules
+from rulewsd.rules import Block, Lists, RuleFile, Target, check_rules
 
 LIST = re.compile(r"^\s*LIST\b", re.MULTILINE | re.IGNORECASE)
 NOTHING = Share(0, 0)

@@ -7,7 +7,7 @@ from itertools import islice
 from rulewsd.errors import Diagnostic
 from rulewsd.features import Near, Slot
 from rulewsd.files import PathLike
-from rulewsd.rules.edits import Lists, edits, is_learned_list, values_in
+from rulewsd.rules.edits import edits, is_learned_list, values_in
 from rulewsd.rules.ledger import ONCE
 from rulewsd.rules.loading import parse_leniently
 from rulewsd.rules.model import (
@@ -16,6 +16,7 @@ from rulewsd.rules.model import (
     Condition,
     CueList,
     Header,
+    Lists,
     Match,
     Not,
     Or,
@@ -49,7 +50,7 @@ def check_rules(rule_file: RuleFile) -> list[Diagnostic]:
     blocks = [rule_file.blocks[t] for t, item in stored(rule_file.blocks) if not _is_untouched(item, lists)]
     source = Source(rule_file.text, rule_file.path)
     doubts = [doubt for block in blocks for doubt in _doubts(block, rule_file)]
-    used = {m.list_name for block in blocks for part in block.conditions() for m in matches_in(part)}
+    used = {name for block in blocks for name in block.list_names()}
     for name, word_list in lists.items():
         if name not in used:
             doubts.append((word_list.line, f"list `{name}` is never used", f"use it as in `NEAR {name}`", ""))

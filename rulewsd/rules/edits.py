@@ -11,6 +11,7 @@ from rulewsd.rules.model import (
     Block,
     Condition,
     Cue,
+    Lists,
     Match,
     Otherwise,
     Rule,
@@ -21,8 +22,6 @@ from rulewsd.rules.model import (
 )
 from rulewsd.rules.stamps import CueValue as CueValue
 from rulewsd.rules.stamps import Fields, Hasher, Item, hash_of, list_state, read_stamp, write_stamp
-
-Lists = Mapping[str, WordList]
 
 
 def values_in(sense: str, cue: Cue) -> list[CueValue]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulewsd.features import DEFAULT_REACH, Feature
+from rulewsd.features import DEFAULT_REACH, Feature, Need
 
 FORMAT = 1
 TOP, END = "TOP", "END"
@@ -147,6 +147,9 @@ class WordList(Statement):
     stamp: str = field(default="", compare=False, repr=False)  # see `edits`
 
 
+Lists = Mapping[str, WordList]  # by name
+
+
 class Target(NamedTuple):
     """What a block is for: a word, and a part of speech where the senses are split by it."""
 
@@ -155,6 +158,10 @@ class Target(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.word} {self.pos}" if self.pos else self.word
+
+    def alphabetical(self) -> tuple[str, str, str]:
+        """A key to sort by, in which case counts only between words that are otherwise the same."""
+        return self.word.lower(), self.word, self.pos or ""
 
 
 @dataclass(frozen=True)
@@ -204,6 +211,17 @@ class Block(Statement):
         """The conditions of the rules, and then those of the cues."""
         yield from (rule.condition for rule in self.rules)
         yield from (cue.condition for listed in self.cue_lists for cue in listed.cues if cue.condition)
+
+    def matches(self) -> Iterator[Match]:
+        """The single conditions that all those are built from."""
+        return (match for condition in self.conditions() for match in matches_in(condition))
+
+    def list_names(self) -> list[str]:
+        """The lists that the block asks about, each once."""
+        return list(dict.fromkeys(match.list_name for match in self.matches() if match.list_name))
+
+    def needs(self) -> set[Need]:
+        return {match.feature.needs for match in self.matches() if match.feature.needs}
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from rulewsd.features import Near
-from rulewsd.rules.edits import Lists
-from rulewsd.rules.model import Block, Condition, Match, matches_in
+from rulewsd.rules.model import Block, Condition, Lists, Match, matches_in
 
 
 class Size(NamedTuple):

@@ -6,10 +6,10 @@ Most of a learned file is cues, and tagging wants an index of their values, not 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
-from rulewsd.features import NAMED, Feature, Near, Phrase, Slot
+from rulewsd.features import Feature, feature_named
 from rulewsd.rules.figures import BORROWED
 from rulewsd.rules.model import Block, Cue, Match
 from rulewsd.rules.spelling import NAME, strings_in, unquote
@@ -35,7 +35,8 @@ class WrittenCues(Sequence[Cue]):
     def rows(self) -> Iterator[Row]:
         for points, name, written, list_name, within, _ in _CUE.findall(self._text):
             values = list(map(unquote, strings_in(written))) if "\\" in written else written.split('"')[1::2]
-            yield int(points), _feature(name, within), values, list_name or None
+            feature = feature_named(f"{name} WITHIN {within}" if within else name) if name else None
+            yield int(points), feature, values, list_name or None
 
     @cached_property
     def _cues(self) -> tuple[Cue, ...]:
@@ -84,13 +85,3 @@ def skim(text: str, first_line: int, read: Callable[[str], Block]) -> Block:
     return replace(
         block, cue_lists=tuple(replace(one, cues=taken.get(one.line, one.cues)) for one in block.cue_lists)
     )
-
-
-@cache
-def _feature(name: str, within: str) -> Feature | None:
-    attribute, _, offset = name.partition("[")
-    if offset:
-        return Slot(attribute, int(offset[:-1]))
-    if name == "NEAR":
-        return Near(int(within) if within else None)
-    return Phrase() if name == "PHRASE" else NAMED.get(name)

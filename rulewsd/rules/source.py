@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 from unicodedata import normalize
 
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import Diagnostic, Severity
 from rulewsd.rules.spelling import OPENING_KEYWORDS, STRING
 
 SINGLE_QUOTES = "single quotes do not make text", 'use double quotes: "like this"'
@@ -118,12 +117,7 @@ class Source:
         return Diagnostic(message, help, self.path, line, column, width, self._line(line))
 
     def about(
-        self,
-        line: int,
-        message: str,
-        help: str,
-        mark: str = "",
-        severity: Literal["error", "warning", "note"] = "error",
+        self, line: int, message: str, help: str, mark: str = "", severity: Severity = "error"
     ) -> Diagnostic:
         """About the statement that starts on a line. It marks the last `mark` in it, or else all its code."""
         number, column, width = self._find(line, mark) if mark else (0, 0, 0)

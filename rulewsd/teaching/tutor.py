@@ -1,11 +1,11 @@
 """The help that `learn` was asked to give the learner: a teacher with unlabelled text, and word vectors."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from rulewsd.errors import Diagnostic, counted, did_you_mean, error
+from rulewsd.errors import Diagnostic, Notify, counted, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.lesson import Assignment
@@ -85,9 +85,7 @@ class Tutor:
             return partial(teach_word, teacher=self.teacher, drafter=self.drafter)
         return partial(learn_untaught, drafter=self.drafter)
 
-    def with_unlabelled(
-        self, assignments: list[Assignment], notify: Callable[[Iterable[Diagnostic]], None]
-    ) -> list[Assignment]:
+    def with_unlabelled(self, assignments: list[Assignment], notify: Notify) -> list[Assignment]:
         if self.vectors:
             notify(_doubts_of_vectors(self.vectors, assignments))
         if not self.teacher or not any(map(needs_context, assignments)):

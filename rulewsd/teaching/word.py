@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rulewsd.c45.table import Mask
-from rulewsd.errors import Diagnostic, counted
+from rulewsd.errors import Diagnostic, counted, some_of
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.learning.drafting import Drafter
@@ -101,5 +101,4 @@ def notes_on(words: Sequence[Learned]) -> Iterator[Diagnostic]:
 
 
 def _names(words: Sequence[Learned]) -> str:
-    named = ", ".join(f"`{one.block.target}`" for one in words[:MOST_NAMED])
-    return f"{named} and {len(words) - MOST_NAMED:,} more" if len(words) > MOST_NAMED else named
+    return some_of([one.block.target for one in words], MOST_NAMED)

@@ -7,7 +7,7 @@ runs read only the words that they meet.
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import cache
 from importlib.util import find_spec
@@ -36,6 +36,11 @@ class Index(Mapping[str, str]):
 
     def __len__(self) -> int:
         return int(self._query("SELECT count(*) FROM lemmas").fetchone()[0])
+
+    def forms_of(self, lemmas: Collection[str]) -> Iterator[str]:
+        """The forms of these lemmas, which are in lower case and ASCII."""
+        query = f"SELECT form FROM lemmas WHERE lower(lemma) IN ({', '.join('?' * len(lemmas))})"
+        return (form.decode() for (form,) in self._query(query, list(lemmas)))
 
     def has_lemma(self, lemma: str) -> bool:
         query = "SELECT 1 FROM lemmas WHERE CAST(lemma AS BLOB) = ?"

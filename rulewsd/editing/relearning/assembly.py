@@ -12,8 +12,7 @@ from rulewsd.errors import RulewsdError
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.learning.word import Learned
-from rulewsd.rules import FirstSenses, RuleFile, Target, stamp_block
-from rulewsd.rules.edits import Lists
+from rulewsd.rules import FirstSenses, Lists, RuleFile, Target, stamp_block
 from rulewsd.rules.shelf import Shelf, stored
 from rulewsd.rules.table import write_row
 from rulewsd.rules.training import training_fields

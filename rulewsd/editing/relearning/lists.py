@@ -6,8 +6,8 @@ from dataclasses import replace
 from rulewsd.editing.relearning.comments import with_comments
 from rulewsd.editing.relearning.order import interleaved
 from rulewsd.learning.lesson import Assignment
-from rulewsd.rules import Block, RuleFile, WordList, matches_in
-from rulewsd.rules.edits import Lists, is_learned_list, stamp_list, was_deleted
+from rulewsd.rules import Block, Lists, RuleFile, WordList
+from rulewsd.rules.edits import is_learned_list, stamp_list, was_deleted
 
 
 def with_lists(assignments: Sequence[Assignment], earlier: RuleFile, borrowed: Lists) -> list[Assignment]:
@@ -29,6 +29,6 @@ def merge_lists(earlier: Lists, learned: Lists, blocks: Iterable[Block]) -> Mapp
             lists[name] = one
         elif name in touched:
             lists[name] = with_comments(lists[name], one)
-    conditions = (c for block in blocks for c in block.conditions()) if lists.keys() - touched else ()
-    wanted = touched | {match.list_name for condition in conditions for match in matches_in(condition)}
+    asked = blocks if lists.keys() - touched else ()  # asking a block costs a parse
+    wanted = touched | {name for block in asked for name in block.list_names()}
     return {name: lists[name] for name in interleaved(earlier, learned) if name in wanted}

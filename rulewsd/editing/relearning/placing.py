@@ -6,11 +6,12 @@ from functools import partial
 
 from rulewsd.corpus import Record
 from rulewsd.editing.relearning.revision import Revision
+from rulewsd.features import lacking
 from rulewsd.interpreter.decider import predicate
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.rules import Block, Figure, Rule, RuleFile, matches_in
-from rulewsd.text import Analyser, load_analyser
+from rulewsd.rules import Figure, Rule, RuleFile
+from rulewsd.text import load_analyser
 
 
 def place_rules(revision: Revision, tests: Sequence[Record], earlier: RuleFile) -> Revision:
@@ -22,7 +23,7 @@ def place_rules(revision: Revision, tests: Sequence[Record], earlier: RuleFile) 
     fixed = {at for at, rule in enumerate(rules) if rule in revision.given.rules}
     head, header = rules[: max(fixed, default=-1) + 1], earlier.header
     analyser, kept = load_analyser(header.language, header.model), replace(revision.given, rules=head)
-    if _needs_annotation(kept, analyser):
+    if kept.needs() & lacking(analyser):
         # The interpreter refuses records that cannot answer. Tests are raw text, and so never can.
         Engine([replace(earlier, blocks={kept.target: kept})]).tag_records(records)
         tests = ()
@@ -39,11 +40,6 @@ def place_rules(revision: Revision, tests: Sequence[Record], earlier: RuleFile) 
     given = replace(revision.given, rules=tuple(head[at] for at in sorted(decided)))
     own = [(head[at], decided[at]) for at in sorted(fixed) if head[at] in revision.edits.own]
     return replace(revision, given=given, arrange=partial(_arranged, head, given.rules), decided=own)
-
-
-def _needs_annotation(block: Block, analyser: Analyser) -> bool:
-    needs = {match.feature.needs for condition in block.conditions() for match in matches_in(condition)}
-    return ("tags" in needs and not analyser.has_tags) or ("parse" in needs and not analyser.has_parse)
 
 
 def _arranged(head: Sequence[Rule], given: Sequence[Rule], learned: Sequence[Rule]) -> list[Rule]:

@@ -1,15 +1,15 @@
 """Before learning: which words are learned, and around what."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rulewsd.editing.relearning.lists import with_lists
+from rulewsd.editing.relearning.notes import MOST_NAMED
 from rulewsd.editing.relearning.placing import place_rules
 from rulewsd.editing.relearning.revision import revise
 from rulewsd.editing.relearning.senses import relabel
-from rulewsd.editing.relearning.tidings import MOST_NAMED, named
 from rulewsd.editing.testing import records_of
-from rulewsd.errors import Diagnostic, RulewsdError, counted
+from rulewsd.errors import Diagnostic, Notify, RulewsdError, counted, some_of
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules import Block, RuleFile, WordList, edits
 from rulewsd.rules.edits import was_deleted
@@ -19,8 +19,6 @@ from rulewsd.rules.training import training_of
 # New data is a mere handful if it has under this share of a block's examples, and this many fewer.
 SMALLEST_SHARE, FEWER = 0.5, 10
 
-Notify = Callable[[Iterable[Diagnostic]], None]
-
 
 def around_edits(
     assignments: Sequence[Assignment], earlier: RuleFile, borrowed: Mapping[str, WordList], notify: Notify
@@ -29,9 +27,11 @@ def around_edits(
     _refuse_handfuls(assignments, earlier)
     if gone := [one.target for one in assignments if was_deleted(earlier, one.target)]:
         remedy = f'to learn one again, add its WORD line alone, such as WORD "{gone[0].word}"'
-        notify([Diagnostic(f"left out {named(gone)}, whose block you deleted", remedy, severity="note")])
+        message = f"left out {some_of(gone, MOST_NAMED)}, whose block you deleted"
+        notify([Diagnostic(message, remedy, severity="note")])
     if replaced := [one.target for one in assignments if _lacks_earlier_examples(one, earlier)]:
-        message = f"this data has few or none of the examples that {named(replaced)} had been learned from"
+        names = some_of(replaced, MOST_NAMED)
+        message = f"this data has few or none of the examples that {names} had been learned from"
         notify([Diagnostic(message, "to learn from both, name the earlier data too", severity="note")])
     wanted = [one for one in assignments if not was_deleted(earlier, one.target)]
     revised = (_revised(one, earlier, notify) for one in with_lists(wanted, earlier, borrowed))

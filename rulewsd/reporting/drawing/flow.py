@@ -1,12 +1,11 @@
 """The rule flow: each rule is asked in turn, and what none takes goes to the cues."""
 
 from rulewsd.errors import counted
-from rulewsd.interpreter.decider import Lists
 from rulewsd.interpreter.prose import say, say_figure
 from rulewsd.reporting.drawing.boxes import MOST_IN_HINT, MOST_VALUES, Answer, Box, Link, Question
 from rulewsd.reporting.drawing.colours import sense_colours
 from rulewsd.reporting.drawing.picture import Picture
-from rulewsd.rules.model import Block, Otherwise, Rule
+from rulewsd.rules.model import Block, Lists, Otherwise, Rule
 
 MOST_RULES = 30
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from rulewsd.errors import counted
-from rulewsd.features import NAMED, Feature, Near, Phrase, Slot
+from rulewsd.features import feature_named
 from rulewsd.interpreter.prose import quoted, say
 from rulewsd.learning.paper_rules import CANDIDATE
 from rulewsd.learning.trees import WordTree
@@ -123,17 +123,7 @@ def _question(feature: str, values: Sequence[str], yes: Box, no: Box) -> Questio
 def _said(name: str, values: Sequence[str], most: int) -> str:
     if name == CANDIDATE:
         return f"the sense on trial is {quoted(values[0]) if len(values) == 1 else 'one of the others'}"
-    return say(Match(_feature(name), frozenset(values)), {}, most)
-
-
-def _feature(name: str) -> Feature:
-    """The reverse of `Feature.name`."""
-    attribute, _, offset = name.partition("[")
-    if offset:
-        return Slot(attribute, int(offset.removesuffix("]")))
-    if name.startswith("NEAR"):
-        return Near(None if name == "NEAR" else int(name.split()[-1]))
-    return Phrase() if name == "PHRASE" else NAMED[name]
+    return say(Match(feature_named(name), frozenset(values)), {}, most)
 
 
 def _statement_for(sense: str, path: Sequence[Test], block: Block) -> Rule | Otherwise | None:

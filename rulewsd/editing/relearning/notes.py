@@ -7,21 +7,16 @@ from dataclasses import replace
 from rulewsd.editing.relearning.comments import comments_of
 from rulewsd.editing.relearning.revision import Revision
 from rulewsd.editing.testing import run_tests
-from rulewsd.errors import Diagnostic, RulewsdError, counted
+from rulewsd.errors import Diagnostic, RulewsdError, counted, some_of
 from rulewsd.learning.lesson import Assignment
-from rulewsd.rules import CueValue, Otherwise, Rule, RuleFile, Sense, Target
+from rulewsd.rules import CueValue, Otherwise, Rule, RuleFile, Sense
 from rulewsd.rules.source import Source
 
 MOST_NAMED = 5  # words in a message
 MOST_NOTES = 20  # of one kind
 
 
-def named(targets: Sequence[Target]) -> str:
-    names = ", ".join(f"`{target}`" for target in targets[:MOST_NAMED])
-    return f"{names} and {len(targets) - MOST_NAMED:,} more" if len(targets) > MOST_NAMED else names
-
-
-def tidings(assignments: Sequence[Assignment], rules: RuleFile) -> Iterator[Diagnostic]:
+def notes_on_edits(assignments: Sequence[Assignment], rules: RuleFile) -> Iterator[Diagnostic]:
     """`rules` is the new file."""
     revisions = [one for one in assignments if isinstance(one, Revision)]
     kept = [f"`{one.target}`: kept {what}" for one in revisions if (what := _kept(one))]
@@ -29,7 +24,7 @@ def tidings(assignments: Sequence[Assignment], rules: RuleFile) -> Iterator[Diag
         kept[MOST_NOTES:] = [f"kept your work in {counted(len(kept) - MOST_NOTES, 'more block')}"]
     learned = {one.target for one in assignments}
     if staying := [target for target in rules.blocks if target not in learned]:
-        kept.append(f"kept as it was, for lack of examples: {named(staying)}")
+        kept.append(f"kept as it was, for lack of examples: {some_of(staying, MOST_NAMED)}")
     yield from (Diagnostic(message, severity="note") for message in kept)
     for revision in revisions:
         yield from _disagreements(revision, rules)
