@@ -22,7 +22,7 @@ def on_cluster(address: str) -> Iterator[int]:
     try:
         from dask.config import set as configured
         from distributed import Client
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError as cause:
         raise error("a scheduler needs Dask", "pip install 'rulewsd[dask]'") from cause
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs what we report as errors
