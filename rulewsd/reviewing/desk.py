@@ -8,6 +8,7 @@ from rulewsd.corpus.record import Record
 from rulewsd.editing.advice import Advice, advise
 from rulewsd.editing.proposals import apply
 from rulewsd.errors import RulewsdError, error
+from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.evaluation.sample import Sample
 from rulewsd.evaluation.scores import target_of
 from rulewsd.files import PathLike, decode, source_name, stream_bytes, write_atomically
@@ -85,7 +86,8 @@ class Desk:
 
     @staticmethod
     def key_of(record: Record) -> str:
-        return str(id(record))
+        """It leaves the labels out, since those that the page shows may have followed a renamed sense."""
+        return str(hash((record.word, record.text, record.start, record.file, record.line)))
 
     def record(self, key: str) -> Record:
         if (found := next((one for one in self.records if self.key_of(one) == key), None)) is None:
@@ -94,8 +96,8 @@ class Desk:
 
     def labelled(self, target: Target) -> list[Record]:
         """The records that the target's block decides, under its name, so that they teach no other."""
-        own = (one.record for one in self.decisions(target) if target_of(one) == target)
-        return [replace(record, word=target.word, pos=target.pos) for record in own]
+        own = with_renamed_labels(one for one in self.decisions(target) if target_of(one) == target)
+        return [replace(one.record, word=target.word, pos=target.pos) for one in own]
 
     def engine(self) -> Engine:
         """For the file as `document` last read it."""
@@ -146,9 +148,9 @@ class Desk:
         else:
             old = self.decisions(draft.target)
             new = redecided(old, self._document.rules, rules, draft.target)
-        return old, self._sample.engine([rules]).tag_records(
-            [one.record for one in old]
-        ) if new is None else new
+        if new is None:
+            new = self._sample.engine([rules]).tag_records([one.record for one in old])
+        return with_renamed_labels(old), with_renamed_labels(new)
 
     def save(self, draft: Draft) -> Document:
         """A draft with a mistake is refused, since tagging reads the file at once."""
@@ -175,7 +177,7 @@ class Desk:
         """What the draft says of a record, or of the word in a typed sentence."""
         tagger = Tagger(self._drafted(draft).rules)
         if isinstance(sentence, Record):
-            return tagger.engine.tag_records([sentence])
+            return with_renamed_labels(tagger.engine.tag_records([sentence]))
         return decisions_on(draft.target.word, sentence, tagger)
 
     def advise(self, draft: Draft, decision: Decision, sense: str) -> tuple[Advice, str | None]:
@@ -186,7 +188,7 @@ class Desk:
             raise error(f"the block of `{draft.target}` is not asked here", f"it is a matter for `{other}`")
         engine = self._sample.engine([decision.rules])
         records = [one for word in self._spellings(draft.target) for one in self._by_word[word]]
-        advice = advise(decision, sense, engine, engine.tag_records(records))
+        advice = advise(decision, sense, engine, with_renamed_labels(engine.tag_records(records)))
         if advice.proposal is None:
             return advice, None
         return advice, Document(self.path, apply(advice.proposal, decision.rules.text)).block(draft.target)

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 import rulewsd
 from rulewsd.corpus import read
+from rulewsd.evaluation.scores import score
 from rulewsd.reviewing.desk import Conflict, Desk, Draft
 from rulewsd.reviewing.merging import merge
 from rulewsd.reviewing.trying import redecided
-from rulewsd.rules import Target, edits, load, parse
+from rulewsd.rules import Target, edits, load, parse, write
 
 BANK = Target("bank")
 
@@ -48,6 +49,21 @@ def test_a_trial_foretells_what_tagging_does_after_the_save(desk, records, old, 
     desk.save(draft)
     pairs = zip(before, (one.sense for one in rulewsd.tag(records)), strict=True)
     assert foretold == [(was, now) for was, now in pairs if was != now] != []
+
+
+def test_labels_follow_a_renamed_sense(rules, records, as_learned):
+    rules.write_text(write(as_learned(load(rules))))
+    desk = Desk(rules, read(records).records)
+    base = desk.document().block(BANK)
+    trial = desk.trial(renamed := Draft(BANK, base, base.replace("shore", "riverside")))
+    assert trial.before == trial.after == (3, 6) and not trial.changes.count("broken")
+    saved = desk.save(renamed).block(BANK)
+    draft = Draft(BANK, saved, saved)
+    assert desk.trial(draft).before == (3, 6)
+    assert {one.senses for one in desk.labelled(BANK)} == {("firm",), ("riverside",)}
+    for shown in score(desk.decisions(BANK)).outcomes:
+        (asked,) = desk.decide(draft, desk.record(desk.key_of(shown.decision.record)))
+        assert asked.record == shown.decision.record
 
 
 LINES = st.lists(
