@@ -1,4 +1,4 @@
-"""Labels follow a sense that a person has renamed in the rule file, as they do in learning again."""
+"""Labels follow a sense that the rule file renames or spells otherwise, as they do in learning again."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -13,7 +13,7 @@ def with_renamed_labels(decisions: Iterable[Decision]) -> list[Decision]:
     renamed = []
     for one in decisions:
         labels = one.record.senses
-        if labels and one.block and one.block.stamp and one.sense not in labels:
+        if labels and one.block and one.sense not in labels:
             if id(one.block) not in renamings:
                 renamings[id(one.block)] = renaming(one.block)
             if (names := tuple(map(renamings[id(one.block)], labels))) != labels:

@@ -1,20 +1,31 @@
 """How far a verdict can be trusted, going by the figures in the rule file."""
 
 from rulewsd.interpreter.decider import Verdict
-from rulewsd.rules.edits import cue_values, edits
+from rulewsd.rules.edits import cue_values, edits, stamp_block
 from rulewsd.rules.model import Block, Cue, CueList, Figure, Otherwise, Rule, RuleFile
+from rulewsd.rules.stamps import read_stamp
+
+CONTENT = "rlp"  # the fields of a stamp that hold what the block says
 
 
 class Standing:
     """Which statements of a learned block are a person's own, and which figures still hold."""
 
     def __init__(self, rules: RuleFile, block: Block) -> None:
-        self.block = block
-        found = edits(block, rules.lists)
+        self.block, self._lists = block, rules.lists
+        self._found = found = edits(block, rules.lists)
         self._own = frozenset(found.own if block.stamp else ())
         # A rule added above only takes cases away. One deleted or moved lets untried cases through.
         self._stale = {*found.stale, *(found.shifted if found.deleted or found.moved else ())}
-        self.edited = bool(self._own or self._stale or found.deleted or found.moved)
+
+    @property
+    def edited(self) -> bool:
+        """Since it was last learned. What a person did before that is already in the figures."""
+        found = self._found
+        if self._stale or not (self._own or found.deleted or found.moved):
+            return bool(self._stale)
+        then, now = read_stamp(self.block), read_stamp(stamp_block(self.block, self._lists, found))
+        return any(then.get(letter) != now.get(letter) for letter in CONTENT)
 
     def is_own(self, statement: Rule | Cue | Otherwise, sense: str = "") -> bool:
         """A cue, which needs its `sense` given, is so if any of its values is."""

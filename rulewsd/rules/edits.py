@@ -22,6 +22,7 @@ from rulewsd.rules.model import (
 )
 from rulewsd.rules.stamps import CueValue as CueValue
 from rulewsd.rules.stamps import Fields, Hasher, Item, hash_of, list_state, read_stamp, write_stamp
+from rulewsd.text import fold
 
 
 def values_in(sense: str, cue: Cue) -> list[CueValue]:
@@ -162,10 +163,18 @@ def _follow_renaming(block: Block, fields: Fields) -> Hasher:
 
 
 def renaming(block: Block) -> Callable[[str], str]:
-    """From a label to the name that its sense now has in the block."""
+    """From a label to the name that its sense has in the block, if renamed or just spelt otherwise."""
     key, present = _follow_renaming(block, read_stamp(block)).key, block.sense_names()
     by_key = {key(name): name for name in present}
-    return lambda label: label if label in present else by_key.get(key(label), label)
+    by_spelling = {_plain(name): name for name in reversed(present)}
+    return lambda label: (
+        label if label in present else by_key.get(key(label)) or by_spelling.get(_plain(label), label)
+    )
+
+
+def _plain(name: str) -> str:
+    """A scorer's key has an underscore for each space."""
+    return " ".join(fold(name).replace("_", " ").split())
 
 
 def _out_of_order(before: list[str], now: list[str]) -> set[str]:

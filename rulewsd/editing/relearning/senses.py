@@ -34,7 +34,7 @@ def _notes(assignment: Assignment, changed: dict[str, str | None]) -> Iterator[D
     counts = Counter(label for record in assignment.records for label in record.senses)
     for label, name in changed.items():
         if name:
-            message = f"`{assignment.target}`: read the label `{label}` as `{name}`, as you renamed it"
+            message = f"`{assignment.target}`: read the label `{label}` as `{name}`, as you named it"
             yield Diagnostic(message, severity="note")
         else:
             examples = counted(counts[label], "example")
