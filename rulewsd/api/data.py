@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from rulewsd.corpus import Corpus, Data, Input, Record, expand, open_input, read
+from rulewsd.corpus.reading import listed
 from rulewsd.errors import Diagnostic, Notify
 from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.files import PathLike
@@ -34,9 +35,7 @@ def parts(
     data: Sources, language: str, key: PathLike | None, columns: Mapping[str, str] | None, notify: Notify
 ) -> Iterator[Input | list[Record]]:
     """Data that need not be labelled: each file of running text in turn, and last all the records."""
-    if isinstance(data, Corpus):
-        data = data.records
-    given = [data] if isinstance(data, str | os.PathLike | Record | Mapping) else list(data)
+    given = listed(data)
     records = [one for one in given if isinstance(one, Record | Mapping)]
     for path in expand(one for one in given if isinstance(one, str | os.PathLike)):
         source = open_input(path, key=key, columns=columns, language=language)

@@ -12,7 +12,8 @@ from typing import Any
 
 from rulewsd.corpus import Corpus, Input, Record, Stretch, Tagged, Writer, expand, open_input, read
 from rulewsd.corpus.findings import quoted
-from rulewsd.errors import Diagnostic, Notify, RulewsdError, counted
+from rulewsd.corpus.reading import listed
+from rulewsd.errors import Diagnostic, Notify, RulewsdError, counted, error
 from rulewsd.files import STDIN, PathLike
 from rulewsd.interpreter.batches import Workers, batches
 from rulewsd.interpreter.decision import Decision
@@ -32,8 +33,11 @@ def tag(
     rules: Rules = DEFAULT_RULES,
     lines: bool = False,
     min_precision: float | None = None,
+    input_format: str | None = None,
+    key: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> list[Decision]:
-    """Tag a string of running text, the file or folder at a `Path`, or records, which may be dicts.
+    """Tag a string of running text, the file or folder at a `Path`, or records: also dicts or a DataFrame.
 
     To tag many times by the same rules, keep a `Tagger`.
     """
@@ -42,20 +46,29 @@ def tag(
     if isinstance(data, str):
         return list(tagger.tag_stream([data], lines=lines))
     if not isinstance(data, os.PathLike):
-        corpus = read(data, language=language, labelled=False)
-        for note in corpus.notes:
-            warnings.warn(str(note), stacklevel=2)
+        given = listed(data)
+        if any(isinstance(one, str) for one in given):
+            remedy = "for many texts use `Tagger.tag_texts`, and for an open file `Tagger.tag_stream`"
+            raise error("a string is not a record", remedy)
+        corpus = read(given, key=key, columns=columns, language=language, labelled=False)
+        _warn(corpus.notes)
         return list(tagger.tag_records(corpus.records))
     decisions: list[Decision] = []
     for path in expand([data]):
-        source = open_input(path, language=language)
+        source = open_input(path, format=input_format, key=key, columns=columns, language=language)
         if source.kind == "conllu":
             decisions += chain.from_iterable(decide_stretches(tagger.engine, list(source.stretches())))
         elif source.kind == "text":
             decisions += tagger.tag_stream(source.chunks, lines=lines)
         else:
             decisions += tagger.tag_records(source.records())
+        _warn(source.notes)
     return decisions
+
+
+def _warn(notes: Iterable[Diagnostic]) -> None:
+    for note in notes:
+        warnings.warn(str(note), stacklevel=3)
 
 
 class Run:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from rulewsd.cli.options import DEFAULT_RULES, FILE
+from rulewsd.cli.options import one_file_option
 from rulewsd.cli.terminal import printable
 
 EXAMPLES = """\b
@@ -15,7 +15,7 @@ Examples:
 
 
 @click.command("export", epilog=EXAMPLES)
-@click.option("-r", "--rules", type=FILE, default=DEFAULT_RULES, show_default=True, help="The rule file.")
+@one_file_option
 @click.option(
     "--format", type=click.Choice(["json", "csv"], case_sensitive=False), default="json", show_default=True
 )

@@ -20,6 +20,24 @@ rules_option = click.option(
     help=f"The rule file. Repeat it for layers: the first overrides the rest.  [default: {DEFAULT_RULES}]",
 )
 
+
+def _only(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> str:
+    if len(files) > 1:  # click would keep the last in silence
+        raise click.BadParameter("this command takes one rule file, not layers")
+    return files[0]
+
+
+one_file_option = click.option(
+    "-r",
+    "--rules",
+    type=FILE,
+    multiple=True,
+    default=[DEFAULT_RULES],
+    callback=_only,
+    metavar="FILE",
+    help=f"The rule file.  [default: {DEFAULT_RULES}]",
+)
+
 jobs_option = click.option(
     "-j",
     "--jobs",

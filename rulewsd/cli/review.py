@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
+from rulewsd.cli.options import FILE, data_options, one_file_option
 from rulewsd.cli.recipe import learning_options
 from rulewsd.cli.terminal import progress, show
 
@@ -20,15 +20,7 @@ Examples:
 
 @click.command("review", epilog=EXAMPLES)
 @click.argument("data", nargs=-1, type=FILE)
-@click.option(
-    "-r",
-    "--rules",
-    type=FILE,
-    default=DEFAULT_RULES,
-    show_default=True,
-    metavar="FILE",
-    help="The rule file.",
-)
+@one_file_option
 @click.option(
     "--suggest", type=FILE, multiple=True, metavar="TEXT", help="Raw text to label. It may be repeated."
 )

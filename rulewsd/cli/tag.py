@@ -13,6 +13,9 @@ from rulewsd.corpus import INPUT_FORMATS, OUTPUT_FORMATS
 from rulewsd.errors import error
 from rulewsd.files import STDIN, writing_atomically
 
+OTHER_ENDINGS = {"ndjson": "jsonl", "conll": "conllu"}
+UNWRITTEN_ENDINGS = ("tsv", "tab", "xls", "xlsx", "xlsm", "ods", "json", "gz", "zip")
+
 EXAMPLES = """\b
 Examples:
   echo "Interest rates rose." | rulewsd tag
@@ -67,8 +70,7 @@ def command(
     output = None if output == STDIN else output
     if output:
         _refuse_to_replace(output, [*rules, *inputs, *filter(None, [key])])
-    ending = Path(output or "").suffix[1:].lower()
-    format = format or (ending if ending in OUTPUT_FORMATS else "text")
+    format = format or _format_named_by(output or "")
     tagger = Tagger(rules, min_precision=min_precision)
     on_screen = not output and sys.stdout.isatty()
     with (
@@ -80,6 +82,15 @@ def command(
         for part in run.output(inputs or [STDIN], format=input_format, key=key, columns=columns):
             stream.write((printable(part) if on_screen else part).encode(errors="backslashreplace"))
             stream.flush()
+
+
+def _format_named_by(output: str) -> str:
+    """Marked text under a name such as out.xlsx would be a file that nothing opens."""
+    ending = Path(output).suffix[1:].lower()
+    if ending in UNWRITTEN_ENDINGS:
+        remedy = "end the name in .csv, .jsonl, .conllu, .key or .txt"
+        raise error(f"`tag` does not write .{ending} files", remedy, file=output)
+    return ending if ending in OUTPUT_FORMATS else OTHER_ENDINGS.get(ending, "text")
 
 
 def _refuse_to_replace(output: str, sources: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ def fields_of(tagged: Tagged, stretch: Stretch | None = None) -> dict[str, Any]:
     """The input's own fields, then the decision. A sense that came in moves to `gold`."""
     record = tagged.record
     fields = dict(record.fields)
-    names = _layout(tuple(fields))
+    names = record.columns or _layout(tuple(fields))
     first, last = tagged.sentence or (0, len(record.text))
     first, last = min(first, record.start), max(last, record.end)
     if "id" not in names and (id := id_of(tagged, stretch) if stretch else record.id):
@@ -43,10 +43,10 @@ def _move_to_gold(fields: dict[str, Any], column: str | None, senses: tuple[str,
     if "decided_by" in fields:  # tagged before: the old decision goes, and the first gold stays
         for name in DECISION:
             fields.pop(name, None)
-    for name in DECISION[2:]:
+    given = fields.pop(column, None) if column and column != "gold" else None
+    for name in DECISION:
         if name in fields:
             fields[f"input_{name}"] = fields.pop(name)
-    given = fields.pop(column, None) if column and column != "gold" else None
     if senses and fields.get("gold") in (None, ""):
         fields["gold"] = senses[0] if len(senses) == 1 and not isinstance(given, list) else list(senses)
     elif senses and given is not None and given != fields["gold"]:

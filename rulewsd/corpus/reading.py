@@ -30,14 +30,12 @@ def read(
     language: str = "en",
     labelled: bool = True,
 ) -> Corpus:
-    """The records of files, folders, "-", `nltk:` names, Records and dicts, in order.
+    """The records of files, folders, "-", `nltk:` names, Records, dicts or a DataFrame, in order.
 
     `columns` names the user's column for a field, as in `{"text": "utterance"}`. If `labelled`, records with
     no sense are left out with a note. All bad records are reported together in one `RulewsdError`.
     """
-    if isinstance(sources, Corpus):
-        sources = sources.records
-    given = [sources] if isinstance(sources, str | os.PathLike | Record | Mapping) else list(sources)
+    given = listed(sources)
     options = options_for(key, columns, language, labelled)
     with _collector_paused():
         records = list(_records(given, options))
@@ -50,6 +48,16 @@ def read(
     records = labels.tidy(records, options.findings)
     labels.report_contradictions(records, options.findings)
     return Corpus(records, options.findings.notes)
+
+
+def listed(sources: Data | Corpus | Iterable[Data]) -> list[Data]:
+    if isinstance(sources, Corpus):
+        return list(sources.records)
+    if isinstance(sources, str | os.PathLike | Record | Mapping):
+        return [sources]
+    if hasattr(sources, "columns") and hasattr(sources, "to_dict"):  # a DataFrame iterates over its header
+        return list(sources.to_dict("records"))
+    return list(sources)
 
 
 @contextmanager

@@ -28,6 +28,7 @@ class Record:
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the input's own, to write back
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    columns: Mapping[str, str] | None = field(default=None, compare=False)  # which of `fields` held what
 
     @property
     def form(self) -> str:

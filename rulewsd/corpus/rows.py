@@ -29,8 +29,7 @@ def records(rows: Iterable[Row], file: str, options: Options) -> Iterator[Record
                 if len(layouts) >= MOST_LAYOUTS:
                     layouts.clear()
                 layout = layouts[names] = _layout(names, file, options)
-            values = {field: row[name] for field, name in layout.items()}
-            if record := _record(values, row, file, line, options, offsets):
+            if record := _record(layout, row, file, line, options, offsets):
                 yield record
         except BadRecord as fault:
             options.findings.bad(fault, file, line)
@@ -55,11 +54,12 @@ def absent_column(
 
 
 def _record(
-    values: dict[str, Any], row: Mapping[str, Any], file: str, line: int, options: Options, offsets: Offsets
+    layout: dict[str, str], row: Mapping[str, Any], file: str, line: int, options: Options, offsets: Offsets
 ) -> Record | None:
+    values = {field: row[name] for field, name in layout.items()}
     get = values.get
     id = _label(get("id"), "id") or None
-    senses = options.key.senses(id) if options.key else _senses(get("sense"))
+    senses = options.key.senses(id or f"{file}:{line}") if options.key else _senses(get("sense"))
     if not options.wants(senses, file, line):
         return None
     text, word = values["text"], _label(get("word"), "word")
@@ -82,7 +82,7 @@ def _record(
     if "pos" in values and all(map(SENSE_KEY.fullmatch, senses)):
         pos = part_of_speech(str(values["pos"]))
     document = _label(get("document"), "document") or None
-    return Record(word, text, start, end, senses, id, pos, document, None, row, file, line)
+    return Record(word, text, start, end, senses, id, pos, document, None, row, file, line, layout)
 
 
 def _unchecked_span(text: str, start: int | None, end: int | None, word: str, language: str) -> Span:

@@ -26,7 +26,7 @@ def no_header(seen: Sequence[Cells], file: str, options: Options) -> RulewsdErro
     """The error for a table without a header, which is taken to be its first widest row."""
     line, cells = max(seen, key=lambda row: sum(map(bool, row[1])), default=(0, ()))
     found = columns.match(cells, options.columns)
-    field = "sense" if "text" in found else "text"
+    field = "text" if "text" not in found else "sense" if options.labelled else "word"
     message, remedy = columns.missing(field, cells, options.columns)
     return error(message, f"start with a header such as `word,text,sense`, or {remedy}", file=file, line=line)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from hashlib import blake2b
 
 from rulewsd.corpus import Corpus, Data, Record, expand, open_input, read
+from rulewsd.corpus.reading import listed
 from rulewsd.errors import Diagnostic
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.batches import batches
@@ -62,9 +63,7 @@ def _first(sample: Mapping[bytes, Record]) -> dict[bytes, Record]:
 
 
 def _decisions(sources: Unlabelled, engine: Engine, notes: list[Diagnostic]) -> Iterator[Decision]:
-    if isinstance(sources, Corpus):
-        sources = sources.records
-    given = [sources] if isinstance(sources, str | os.PathLike | Record | Mapping) else list(sources)
+    given = listed(sources)
     language = engine.analyser.language
     if records := [one for one in given if not isinstance(one, str | os.PathLike)]:
         yield from _of_records(read(records, language=language, labelled=False).records, engine)

@@ -164,3 +164,68 @@ def test_a_long_paragraph_among_short_ones_has_every_mark_once(monkeypatch):
     Path("long.txt").write_text(text)
     monkeypatch.setattr(batches, "WORTH_SHARING", 0)
     assert tag("long.txt", "--jobs", "2").stdout == text.replace("river bank", "[river bank|shore]")
+
+
+def test_named_columns_leave_the_others_as_they_are():
+    Path("a.csv").write_text(
+        "abbr,term,context,said,label,sense,right\nbank,Fall,ward 5,A bank.,urgent,?,firm\n"
+    )
+    named = ["--word-column", "abbr", "--text-column", "said", "--sense-column", "right"]
+    row = json.loads(tag("a.csv", "--format", "jsonl", *named).stdout)
+    kept = {"abbr": "bank", "term": "Fall", "context": "ward 5", "said": "A bank.", "label": "urgent"}
+    assert row.items() >= (kept | {"input_sense": "?", "gold": "firm", "sense": "firm"}).items()
+
+
+def test_a_table_to_tag_is_not_asked_for_senses():
+    Path("a.csv").write_text("Satz,Wort\nA bank.,bank\n")
+    assert "--word-column" in tag("a.csv", "--text-column", "Satz", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.TSV", "out.json", "out.csv.gz"])
+def test_an_ending_that_promises_another_format_is_refused(name):
+    assert "end the name in .csv" in tag("-o", name, input="A bank.", status=2).stderr
+    assert not Path(name).exists()
+    tag("-o", name, "--format", "text", input="A bank.")
+    assert Path(name).read_text() == "A [bank|firm]."
+
+
+@pytest.mark.parametrize("header", ["id,word,text\n7,", "word,text\n"])
+def test_a_written_key_labels_the_same_records(header):
+    Path("senses.rules").write_text('WORD "bank"\n  OTHERWISE "river side"\n')
+    Path("a.csv").write_text(f"{header}bank,A bank.\n")
+    tag("a.csv", "-o", "a.key")
+    assert rulewsd.eval("a.csv", key="a.key").accuracy == 1
+
+
+def test_the_function_takes_the_options_of_reading():
+    Path("a.dat").write_text("id,Wort,Satz\n7,bank,A river bank.\n")
+    Path("a.key").write_text("7 firm\n")
+    reading = {"key": "a.key", "columns": {"word": "Wort", "text": "Satz"}}
+    rows = [{"id": "7", "Wort": "bank", "Satz": "A river bank."}]
+    for (one,) in (rulewsd.tag(Path("a.dat"), input_format="csv", **reading), rulewsd.tag(rows, **reading)):
+        assert (one.sense, one.record.senses) == ("shore", ("firm",))
+
+
+def test_the_function_warns_of_what_reading_a_file_found():
+    Path("a.jsonl").write_text(jsonl({"word": "bank", "text": "Café bank.", "start": 6, "end": 10}))
+    with pytest.warns(UserWarning, match="offsets"):
+        rulewsd.tag(Path("a.jsonl"))
+
+
+def test_the_function_does_not_take_texts_for_file_names():
+    with pytest.raises(rulewsd.RulewsdError, match="tag_texts"):
+        rulewsd.tag(["A bank.", "A river bank."])
+
+
+def test_a_data_frame_is_its_rows():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"word": "bank", "text": ["A river bank.", "A bank."], "sense": "shore"})
+    assert [one.sense for one in rulewsd.tag(frame)] == ["shore", "firm"]
+    assert rulewsd.eval(frame).accuracy == 0.5
+    assert not rulewsd.diff("senses.rules", "senses.rules", frame).worse
+
+
+@pytest.mark.parametrize("name", ["export", "review"])
+def test_a_command_that_has_no_layers_refuses_them(name):
+    result = CliRunner().invoke(main, [name, "-r", "other.rules", "-r", "senses.rules"])
+    assert (result.exit_code, "one rule file" in result.stderr) == (2, True)
