@@ -142,7 +142,7 @@ class Paliouras(Experiments):
         for (name, cases), panel in zip(self.cases.items(), axes, strict=True):
             whole = self.folds["occurrence"][name]
             cuts = {f"m = {least}": [fold.stopped(least) for fold in whole] for least in MIN_CASES}
-            cuts |= {f"CF = {level}": [fold.pruned(level) for fold in whole] for level in (0.5, 0.25)}
+            cuts["pruned"] = [fold.pruned() for fold in whole]
             points: list[tuple[int, Scores]] = []
             for cut, folds in cuts.items():
                 points.append((round(fmean(f.tree.size for f in folds)), cases.scores(cases.held_out(folds))))
@@ -201,7 +201,7 @@ class Paliouras(Experiments):
             cases = Cases(self.semcor.words(train + test, train))
             held = np.array([one.document in test_files for one in cases.records])[cases.owner]
             (fold,) = cases.trees(held - 1)
-            found = cases.held_out([fold]), cases.held_out([fold.pruned(0.25)]), cases.answering(first_sense)
+            found = cases.held_out([fold]), cases.held_out([fold.pruned()]), cases.answering(first_sense)
             whole, pruned, first = (cases.scores(one, held).per_occurrence for one in found)
             return f"{len(train) / len({one.word for one in train}):.1f}", whole, pruned, first
 

@@ -170,8 +170,8 @@ class Fold(NamedTuple):
     sample: c45.Sample
     held: Mask
 
-    def pruned(self, confidence: float) -> "Fold":
-        return self._replace(tree=c45.prune(self.tree, self.sample, c45.Settings(confidence=confidence)))
+    def pruned(self) -> "Fold":
+        return self._replace(tree=c45.prune(self.tree, self.sample))
 
     def stopped(self, min_cases: int) -> "Fold":
         return self._replace(tree=grow(self.sample, settings=replace(SETTINGS, min_cases=min_cases)))

@@ -29,12 +29,18 @@ EXAMPLES, DRAWS = 600, 2  # the paper has 630 examples a word
 SIZES = (1, 10, 15, 20)
 PERCENTS = (5, 10, 20, 32, 60, 100)
 WRONG_LABELS = (0, 60, 120, 240, 360, 480)  # added to a fifth of the examples
-PLANT_LABELS, PLANT_FOLDS = (10, 20, 40, 66, 89), 10
+PLANT_LABELS, PLANT_FOLDS, PLANT_DRAWS = (10, 20, 40, 66, 89), 10, 3
 PLANT_SENSES = ("plant%1:06:01::", "plant%1:03:00::")  # factory and flora
 FEW_LABELS, FEW_DRAWS, UNLABELLED = 100, 5, 3_000
 PARSER = "en_core_web_sm"
 EIGHT = "relation head head_subject head_object noun_modifier clause clause_subject clause_object"
 PASSES = {"before the pass": None, "after the pass": True, "after it, with equal weights": False}
+RECIPES = {
+    "the labels alone": {},
+    "`--similar`": {"similar": True},
+    "`--teacher committee`": {"teacher": "committee"},
+    "`--teacher committee-equal`": {"teacher": "committee-equal"},
+}
 
 Curves = Mapping[str, Sequence[float]]
 
@@ -169,12 +175,13 @@ class Park(Experiments):
         records = [
             r for r in read("nltk:semcor").records if r.word == "plant" and r.senses[0] in PLANT_SENSES
         ]
-        labels, order = labels_of(records), drawn(records, len(records), 0)
-        folds = np.arange(len(order)) % PLANT_FOLDS
+        labels, folds = labels_of(records), np.arange(len(records)) % PLANT_FOLDS
+        orders = [drawn(records, len(records), seed) for seed in range(PLANT_DRAWS)]
+        parts = [(order[folds != f], order[folds == f]) for order in orders for f in range(PLANT_FOLDS)]
         print(f"\n`plant` has {np.bincount(labels).tolist()} examples of flora and factory.")
         for name, table_of in TABLES.items():
             table = table_of(records)
-            tasks = [Task(table, labels, order[folds != f], order[folds == f], f) for f in range(PLANT_FOLDS)]
+            tasks = [Task(table, labels, train, test, seed) for seed, (train, test) in enumerate(parts)]
             show_curves(f"Accuracy by labels, with {name}", PLANT_LABELS, by_labels(tasks, PLANT_LABELS))
 
     def passes(self) -> None:
@@ -189,13 +196,13 @@ class Park(Experiments):
     def blocks(self) -> None:
         """The same draws through `learn`."""
         rows = []
-        for given in ({}, {"similar": True}, {"teacher": "committee"}, {"teacher": "committee-equal"}):
+        for name, given in RECIPES.items():
             runs = [self.learned(*word, seed, given) for word in self.words() for seed in range(FEW_DRAWS)]
             scores, agreements, times = zip(*runs, strict=True)
             agreement = (
                 f"{fmean(agreements):.1f}, at least {min(agreements):.1f}" if "teacher" in given else "-"
             )
-            rows.append((given or "the labels alone", fmean(scores), agreement, fmean(times), max(times)))
+            rows.append((name, fmean(scores), agreement, fmean(times), max(times)))
         header = ("options", "accuracy", "agreement", "mean CPU, s", "most CPU, s")
         show(f"Blocks from {FEW_LABELS} labels a word", header, rows)
 
