@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from rulewsd.corpus import Corpus, Data, Record, read
 from rulewsd.corpus.sense_map import load_sense_map
@@ -10,27 +9,25 @@ from rulewsd.editing.relearning.assembly import assemble, merged, staying_trees
 from rulewsd.editing.relearning.earlier import Output
 from rulewsd.editing.relearning.notes import notes_on_edits
 from rulewsd.editing.relearning.plan import around_edits
-from rulewsd.errors import Diagnostic, error
+from rulewsd.errors import Diagnostic, Notify
 from rulewsd.evaluation.learned import summarise
-from rulewsd.features import lacking
 from rulewsd.files import PathLike
 from rulewsd.interpreter.batches import workers_at
-from rulewsd.interpreter.layer import LACKING
-from rulewsd.learning import wordnet as borrowed
+from rulewsd.learning.doubts import doubts_of_language, needs_of_input
 from rulewsd.learning.groups import mapped_assignments
+from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES, Options
 from rulewsd.learning.paper import check_style, learn_paper
 from rulewsd.learning.trees import WordTree, save_trees
 from rulewsd.learning.word import Learned
+from rulewsd.learning.wordnet import borrow
 from rulewsd.learning.words import assignments_of, learn_words
-from rulewsd.reporting.subject import check_name
-from rulewsd.rules import Header, RuleFile, Target, WordList, parse, write
+from rulewsd.reporting.subject import check_page_name
+from rulewsd.rules import Header, Lists, RuleFile, Target, WordList, parse, write
 from rulewsd.teaching.matching import match_unseen, thesaurus_for
 from rulewsd.teaching.tutor import Tutor
-from rulewsd.text import Analyser, guess_language, load_analyser
-from rulewsd.text.lemmas import dictionary_languages
+from rulewsd.text import load_analyser
 
-LANGUAGE_SAMPLE = 50  # records
 DRAWN_WORDS = 10  # in a notebook
 
 
@@ -89,7 +86,7 @@ def learn(
     A person's edits to that file are kept, unless `afresh`, which saves it beside the new one instead.
     `report` names a web page to write about it.
     """
-    check_name(report)
+    check_page_name(report)
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
     check_style(style, options, unlabelled=unlabelled, vectors=vectors, similar=similar or dictionary)
     place = Output.at(output, afresh)
@@ -97,44 +94,59 @@ def learn(
     earlier, analyser = place.earlier or RuleFile(header), load_analyser(header.language, header.model)
     tutor = Tutor.of(header, options, unlabelled, teacher, encoder, vectors)
     thesaurus = thesaurus_for(header.language, dictionary) if similar or dictionary else None
-    corpus = read(data, key=key, columns=columns, language=header.language)
-    if for_raw_text:
-        corpus = replace(corpus, records=[replace(record, annotation=None) for record in corpus.records])
-    notes = [
-        *corpus.notes,
-        *_doubts_of_language(corpus.records, header.language, stated=bool(language or header != Header())),
-    ]
-    if sense_map is None:
-        assignments = assignments_of(corpus.records, header.language)
-    else:
-        assignments = mapped_assignments(corpus.records, load_sense_map(sense_map), header, notes.extend)
 
-    lists: Mapping[str, WordList] = {}
-    first_senses: dict[Target, str] = {}
-    if wordnet:
-        assignments, lists, first_senses = borrowed.borrow(assignments, header.language)
+    corpus = read(data, key=key, columns=columns, language=header.language)
+    records = [replace(one, annotation=None) for one in corpus.records] if for_raw_text else corpus.records
+    stated = bool(language or header != Header())
+    notes = [*corpus.notes, *doubts_of_language(records, header.language, stated=stated)]
+    assignments, lists, first_senses = _assigned(records, header, sense_map, wordnet, notes.extend)
     assignments = around_edits(assignments, earlier, lists, notes.extend)
     assignments = tutor.with_unlabelled(assignments, notes.extend)
+
     if style == "paper":
         words = learn_paper(assignments, header, seed, progress)
     else:
         with workers_at(scheduler, jobs) as jobs:
             words = learn_words(assignments, header, options, jobs, progress, tutor.learner)
-    notes += [*tutor.notes(words), *_needs_of_input(words, analyser)]
+    notes += [*tutor.notes(words), *needs_of_input(words, analyser)]
     if thesaurus:
         words, matches = match_unseen(words, assignments, header, thesaurus)
-        lists = {**lists, **matches}
+        lists |= matches
 
+    learning = _written(place, earlier, words, assignments, lists, first_senses, notes)
+    if report is not None:
+        _report(learning, records, report, sense_map, has_file=output is not None)
+    return learning
+
+
+def _assigned(
+    records: Sequence[Record], header: Header, sense_map: PathLike | None, wordnet: bool, notify: Notify
+) -> tuple[list[Assignment], dict[str, WordList], dict[Target, str]]:
+    """The words to learn, and any lists and first senses from WordNet."""
+    if sense_map is None:
+        assignments = assignments_of(records, header.language)
+    else:
+        assignments = mapped_assignments(records, load_sense_map(sense_map), header, notify)
+    return borrow(assignments, header.language) if wordnet else (assignments, {}, {})
+
+
+def _written(
+    place: Output,
+    earlier: RuleFile,
+    words: Sequence[Learned],
+    assignments: Sequence[Assignment],
+    lists: Lists,
+    first_senses: Mapping[Target, str],
+    notes: Sequence[Diagnostic],
+) -> Learning:
+    """Put the new blocks into the earlier file, and save that with its trees if there is a place for it."""
     words = merged(words, assignments)
     text = write(assemble(earlier, words, assignments, lists, first_senses))
-    rules = parse(text, str(output or ""))
-    notes += [*notes_on_edits(assignments, rules), *place.save(text)]
-    learning = Learning(rules, words, notes)
-    if output is not None:
+    rules = parse(text, str(place.path or ""))
+    learning = Learning(rules, words, [*notes, *notes_on_edits(assignments, rules), *place.save(text)])
+    if place.path is not None:
         trees = staying_trees(earlier, words) | learning.trees
-        save_trees({target: trees[target] for target in rules.blocks if target in trees}, output)
-    if report is not None:
-        _report(learning, corpus.records, report, sense_map, has_file=output is not None)
+        save_trees({target: trees[target] for target in rules.blocks if target in trees}, place.path)
     return learning
 
 
@@ -144,31 +156,7 @@ def _report(
     """Whatever there is to say about the data, learning has said."""
     from rulewsd.api.report import report
 
-    rules, trees = learning.rules, None if has_file else learning.trees
+    rules, trees = learning.rules, None if has_file else learning.trees  # a file has its trees beside it
     report(
         records, page, rules=rules, held_out=False, trees=trees, sense_map=sense_map, notify=lambda _: None
     )
-
-
-def _needs_of_input(words: Sequence[Learned], analyser: Analyser) -> list[Diagnostic]:
-    """Rules may ask about tags or a parse that came with the data, and then raw text cannot be tagged."""
-    unmet = {need for one in words for need in one.block.needs()} & lacking(analyser)
-    if not (needed := [name for need, name in LACKING.items() if need in unmet]):
-        return []
-    message = f"the rules ask about {' and '.join(needed)}, so text to tag must be CoNLL-U, as the data was"
-    return [
-        Diagnostic(message, "to tag raw text, learn with --for-raw-text or --spacy MODEL", severity="note")
-    ]
-
-
-def _doubts_of_language(records: Sequence[Record], language: str, *, stated: bool) -> list[Diagnostic]:
-    """Rules learned with the wrong lemmas would be quietly worse, so that takes the user's word for it."""
-    sample = islice(records, 0, None, max(1, len(records) // LANGUAGE_SAMPLE))
-    guess = guess_language([record.text for record in sample], language)
-    if guess is None:
-        return []
-    message = f"the text seems to be in the language `{guess}`, not `{language}`"
-    if stated:
-        return [Diagnostic(message, file=records[0].file, severity="warning")]
-    option = f"--language {guess}" if guess in dictionary_languages() else "--spacy MODEL"
-    raise error(message, f"give `{option}`, or `--language {language}` to insist", file=records[0].file)

@@ -25,7 +25,7 @@ from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.reporting.markup import render_page
 from rulewsd.reporting.overview import Overview, sections_of
-from rulewsd.reporting.subject import Basis, Subject, basis_of, check_name
+from rulewsd.reporting.subject import Basis, Subject, basis_of, check_page_name
 from rulewsd.rules import Header, RuleFile, Target
 
 DEFAULT_REPORT = "report.html"
@@ -66,7 +66,7 @@ def report(
     `held_out` says whether the rules were made without the data; left out, the page says what can be told.
     `curves` are "size" or "labels", or else results of `rulewsd.curve`. `trees` replace those on disk.
     """
-    check_name(output)
+    check_page_name(output)
     if data is None and (held_out is not None or any(isinstance(one, str) for one in curves)):
         raise error("--held-out, --training and --curve are about data, and there is none", "name the data")
     engine = Tagger(rules).engine

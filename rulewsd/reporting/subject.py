@@ -92,7 +92,7 @@ def basis_of(scores: Scores) -> Basis | None:
     return "training" if trained_on(scores.words) else "mixed"
 
 
-def check_name(output: PathLike | None) -> None:
+def check_page_name(output: PathLike | None) -> None:
     """`-o` names the rule file in `learn`, so a slip here must not write over that, or over the data."""
     if output is not None and Path(output).suffix.lower() not in ENDINGS:
         raise error("this is no name for a web page", "end the report's name in .html", file=output)
