@@ -1,9 +1,9 @@
 """`learn`: labelled occurrences in, a rule file out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rulewsd.corpus import Corpus, Data, Record, read
+from rulewsd.corpus import Record, Sources, read
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.editing.relearning.assembly import assemble, merged, staying_trees
 from rulewsd.editing.relearning.earlier import Output
@@ -11,8 +11,8 @@ from rulewsd.editing.relearning.notes import notes_on_edits
 from rulewsd.editing.relearning.plan import around_edits
 from rulewsd.errors import Diagnostic, Notify
 from rulewsd.evaluation.learned import summarise
-from rulewsd.files import PathLike
-from rulewsd.interpreter.batches import workers_at
+from rulewsd.files import DEFAULT_RULES, PathLike
+from rulewsd.interpreter.workers import workers_at
 from rulewsd.learning.doubts import doubts_of_language, needs_of_input
 from rulewsd.learning.groups import mapped_assignments
 from rulewsd.learning.lesson import Assignment
@@ -54,8 +54,8 @@ class Learning:
 
 
 def learn(
-    data: Data | Corpus | Iterable[Data],
-    output: PathLike | None = "senses.rules",
+    data: Sources,
+    output: PathLike | None = DEFAULT_RULES,
     *,
     afresh: bool = False,
     report: PathLike | None = None,
@@ -70,7 +70,7 @@ def learn(
     max_rules: int = MAX_RULES,
     max_cues: int = MAX_CUES,
     wordnet: bool = False,
-    unlabelled: Data | Corpus | Iterable[Data] = (),
+    unlabelled: Sources = (),
     teacher: str | None = None,
     encoder: PathLike | None = None,
     vectors: PathLike | None = None,

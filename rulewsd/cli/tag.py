@@ -63,9 +63,9 @@ def command(
     columns: dict[str, str],
 ) -> None:
     """Tag running text or records, from files, folders or standard input."""
-    from rulewsd.api.tag import Run
-    from rulewsd.interpreter.batches import workers_at
+    from rulewsd.api.streaming import Run
     from rulewsd.interpreter.tagger import Tagger
+    from rulewsd.interpreter.workers import workers_at
 
     output = None if output == STDIN else output
     if output:

@@ -10,6 +10,7 @@ from typing import TypeVar
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.interpreter.workers import end_with_parent
 from rulewsd.learning.forms import forms_of
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import Options
@@ -80,7 +81,9 @@ def _run(
     workers = joblib.effective_n_jobs(jobs or -1)
     work = sum(assignment.size for assignment in assignments)
     tasks = map(joblib.delayed(do), _batches(assignments, min(BATCH, work // (2 * workers))))
-    results: Iterable[Result] = joblib.Parallel(workers, return_as="generator")(tasks)
+    results: Iterable[Result] = joblib.Parallel(workers, return_as="generator", initializer=end_with_parent)(
+        tasks
+    )
     return results
 
 

@@ -89,3 +89,20 @@ def test_death_in_the_midst_of_a_write_leaves_the_earlier_file(command):
     earlier, done = files(), run(CRAMPED, "SIG_DFL", *COMMANDS[command])
     assert done.returncode == -signal.SIGXFSZ
     assert earlier.items() < files().items()
+
+
+def test_workers_end_with_a_killed_command():
+    Path("long.txt").write_text("A bank by the water.\n\n" * 200_000)
+    eager = "from rulewsd.interpreter import workers; workers.WORTH_SHARING = 0"
+    command = [
+        sys.executable,
+        "-c",
+        f"{eager}; from rulewsd.cli import main; main()",
+        "tag",
+        "long.txt",
+        "-j2",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert len(process.stdout.read(200_000)) == 200_000
+        process.kill()
+        process.communicate(timeout=120)  # the pipe closes only when no worker holds it
