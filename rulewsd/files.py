@@ -13,6 +13,7 @@ from typing import cast
 from rulewsd.errors import RulewsdError, error
 
 STDIN = "-"
+DEFAULT_RULES = "senses.rules"
 CHUNK_BYTES = 1 << 16
 GZIP_MAGIC = b"\x1f\x8b"
 

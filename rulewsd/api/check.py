@@ -1,16 +1,16 @@
 """`check`: the mistakes in rule files, their tests, and how they fare on data."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from rulewsd.api.data import Sources, labelled, warn
+from rulewsd.api.data import labelled, warn
+from rulewsd.corpus import Sources
 from rulewsd.editing.checking import Check, Checker
 from rulewsd.editing.watching import saves
 from rulewsd.errors import Notify, RulewsdError
-from rulewsd.files import PathLike
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules
+from rulewsd.files import DEFAULT_RULES, PathLike
+from rulewsd.interpreter.tagger import Rules, each_layer
 from rulewsd.rules import RuleFile
 
 
@@ -37,7 +37,7 @@ def watch(
     notify: Notify = warn,
 ) -> Iterator[Check]:
     """Like `check`, and again whenever a rule file is saved. Only the first can raise."""
-    sources = [rules] if isinstance(rules, str | os.PathLike | RuleFile) else list(rules)
+    sources = each_layer(rules)
     reading = None if data is None else partial(labelled, data, key=key, columns=columns, notify=notify)
     checker = Checker(sources, reading)
     for number, _ in enumerate(saves([one for one in sources if not isinstance(one, RuleFile)])):

@@ -1,12 +1,14 @@
-"""The data for the functions that score rules, and where its warnings go."""
+"""How the commands read their data, and where its warnings go."""
 
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from pathlib import Path
 
-from rulewsd.corpus import Corpus, Data, Input, Record, expand, open_input, read
+from rulewsd.corpus import Input, Record, Sources, expand, open_input, read
 from rulewsd.corpus.reading import listed
+from rulewsd.corpus.sense_map import SenseMap
 from rulewsd.errors import Diagnostic, Notify
 from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.files import PathLike
@@ -14,8 +16,6 @@ from rulewsd.interpreter.batches import batches
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.output import decide_stretches
-
-Sources = Data | Corpus | Iterable[Data]
 
 
 def warn(notes: Iterable[Diagnostic]) -> None:
@@ -70,9 +70,20 @@ def decided(
         if not isinstance(part, Input):
             found += engine.tag_records([record for record in part if is_wanted(record.word)])
             continue
-        stretches = part.stretches(lambda word: bool(named(word)), reach=engine.reach)
+        stretches = part.stretches(engine.knows, reach=engine.reach)
         for batch in batches(stretches, lambda stretch: stretch.text):
             found += (
                 one for own in decide_stretches(engine, batch.items) for one in own if is_wanted(one.word)
             )
     return with_renamed_labels(found)
+
+
+def mapped(records: list[Record], sense_map: SenseMap, notify: Notify) -> list[Record]:
+    converted = sense_map.convert(records)
+    notify(converted.notes)
+    return converted.records
+
+
+def name_of(records: Iterable[Record]) -> str:
+    """What a page calls the data."""
+    return ", ".join(dict.fromkeys(Path(one.file).name for one in records if one.file))

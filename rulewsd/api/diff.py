@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from rulewsd.api.data import Sources, parts, warn
-from rulewsd.corpus import Input
+from rulewsd.api.data import parts, warn
+from rulewsd.corpus import Input, Sources
 from rulewsd.errors import Notify, error
 from rulewsd.evaluation.changes import Change
 from rulewsd.evaluation.comparison import Comparison
@@ -44,7 +44,7 @@ def _in_text(source: Input, before: Engine, after: Engine, lines: bool) -> Itera
     """The files may know different words, so occurrences are paired by their place."""
 
     def knows(word: str) -> bool:
-        return any(engine.finder.lexicon.named(word) for engine in (before, after))
+        return before.knows(word) or after.knows(word)
 
     stretches = source.stretches(knows, by_line=lines, reach=max(before.reach, after.reach))
     for batch in batches(stretches, lambda stretch: stretch.text):

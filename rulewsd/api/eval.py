@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rulewsd.api.data import Sources, labelled, warn
-from rulewsd.corpus import Record
+from rulewsd.api.data import labelled, mapped, warn
+from rulewsd.corpus import Record, Sources
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
 from rulewsd.errors import Diagnostic, Notify, did_you_mean, error
 from rulewsd.evaluation.coverage import THRESHOLDS, coverage
@@ -14,10 +14,10 @@ from rulewsd.evaluation.mapped import tag_mapped
 from rulewsd.evaluation.mismatches import mismatches
 from rulewsd.evaluation.result import Evaluation
 from rulewsd.evaluation.scores import Scores, score
-from rulewsd.files import PathLike
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
-from rulewsd.rules import RuleFile
-from rulewsd.text import fold, load_analyser
+from rulewsd.files import DEFAULT_RULES, PathLike
+from rulewsd.interpreter.tagger import Rules, Tagger, check_precision
+from rulewsd.rules import Header, RuleFile
+from rulewsd.text import fold
 
 if TYPE_CHECKING:
     from rulewsd.evaluation.crossvalidation import Folds
@@ -45,8 +45,7 @@ def eval(
 
     Given neither, it scores senses.rules if there is one, and else cross-validates.
     """
-    if min_precision is not None and not 0 <= min_precision <= 1:
-        raise error(f"a precision of {min_precision} is impossible", "give one from 0 to 1, such as 0.98")
+    check_precision(min_precision)
     learns = folds is not None or bool(learning)
     if learns and rules is not None:
         raise error(
@@ -111,7 +110,7 @@ def _folds(
 ) -> "Folds":
     from rulewsd.evaluation.crossvalidation import DEFAULT_FOLDS, Folds
 
-    language = load_analyser(learning.get("language") or "en", learning.get("spacy")).language
+    language = Header.of(learning.get("language"), learning.get("spacy")).language
     records, mapping = _chosen(labelled(data, language, key, columns, notify), word, sense_map, notify)
     records = mapping.grouped(records) if mapping else records
     return Folds(records, DEFAULT_FOLDS if count is None else count, learning.get("seed", 0))
@@ -136,9 +135,7 @@ def _chosen(
     if sense_map is None:
         return _of_word(records, word), None
     mapping = load_sense_map(sense_map)
-    converted = mapping.convert(records)
-    notify(converted.notes)
-    return _of_word(converted.records, word), mapping
+    return _of_word(mapped(records, mapping, notify), word), mapping
 
 
 def _of_word(records: list[Record], word: str | None) -> list[Record]:

@@ -6,16 +6,16 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from rulewsd.errors import Notify, error
-from rulewsd.files import PathLike
+from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.account import Account, account
 from rulewsd.interpreter.layout import Layout
 from rulewsd.interpreter.lookup import claims_of, decisions_on
 from rulewsd.interpreter.summary import Summary, summarise
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
+from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.rules.model import RuleFile, Target
 
 if TYPE_CHECKING:
-    from rulewsd.api.data import Sources
+    from rulewsd.corpus import Sources
     from rulewsd.editing.advice import Advice
     from rulewsd.reporting.drawing import Picture
 

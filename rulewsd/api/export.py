@@ -1,8 +1,7 @@
 """`export`: the rules and their figures, for other programs."""
 
 from rulewsd.errors import did_you_mean, error
-from rulewsd.files import PathLike
-from rulewsd.interpreter.tagger import DEFAULT_RULES
+from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.rules import RuleFile, load
 from rulewsd.rules.export import to_csv, to_json
 

@@ -1,7 +1,6 @@
 """`format`: a rule file laid out as `learn` writes it, with every comment kept."""
 
-from rulewsd.files import PathLike, read_text, source_name, write_atomically
-from rulewsd.interpreter.tagger import DEFAULT_RULES
+from rulewsd.files import DEFAULT_RULES, PathLike, read_text, source_name, write_atomically
 from rulewsd.rules import parse, write
 from rulewsd.rules.source import with_line_ends_of
 

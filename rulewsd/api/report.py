@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from html import escape
-from pathlib import Path
 
-from rulewsd.api.data import Sources, labelled, warn
+from rulewsd.api.data import labelled, mapped, name_of, warn
 from rulewsd.api.eval import Progress, curve
-from rulewsd.corpus import Record
+from rulewsd.corpus import Record, Sources
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, Notify, error
 from rulewsd.evaluation.changes import compare
@@ -17,11 +16,11 @@ from rulewsd.evaluation.curves import Curve, Kind
 from rulewsd.evaluation.mismatches import mismatches
 from rulewsd.evaluation.sample import Sample
 from rulewsd.evaluation.scores import Scores, Share, outcomes_of, score
-from rulewsd.files import PathLike, write_atomically
+from rulewsd.files import DEFAULT_RULES, PathLike, write_atomically
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.lookup import claims_of
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
+from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.learning.trees import WordTree, load_trees
 from rulewsd.reporting.markup import render_page
 from rulewsd.reporting.overview import Overview, sections_of
@@ -86,7 +85,7 @@ def report(
     page = Overview(
         subject,
         sections_of(subject, scores.words, targets, earlier, changes, progress),
-        ", ".join(dict.fromkeys(Path(one.file).name for one in records if one.file)),
+        name_of(records),
         earlier,
         changes,
         [_curve(one, sample.records, engine.files[0].header, progress) for one in curves],
@@ -106,9 +105,7 @@ def _chosen(
 ) -> list[Record]:
     """The records of the chosen words, in the senses of the map if there is one."""
     if sense_map is not None:
-        converted = load_sense_map(sense_map).convert(records)
-        notify(converted.notes)
-        records = converted.records
+        records = mapped(records, load_sense_map(sense_map), notify)
     if targets is None:
         return records
     named = cache(engine.finder.lexicon.named)

@@ -6,14 +6,14 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from rulewsd.api.data import Sources, labelled, warn
+from rulewsd.api.data import labelled, mapped, name_of, warn
 from rulewsd.api.eval import Progress
 from rulewsd.api.learn import learn
-from rulewsd.corpus import Record
+from rulewsd.corpus import Record, Sources
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Diagnostic, Notify, error
-from rulewsd.files import PathLike
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Tagger
+from rulewsd.files import DEFAULT_RULES, PathLike
+from rulewsd.interpreter.tagger import Tagger
 from rulewsd.reviewing.app import make_app
 from rulewsd.reviewing.desk import Desk
 from rulewsd.reviewing.labelling import Labelling
@@ -53,9 +53,7 @@ def review(
     file = Tagger(rules).engine.files[0]
     records = labelled(data, file.header.language, key, columns, notify) if data else []
     if sense_map is not None:
-        converted = load_sense_map(sense_map).convert(records)
-        notify(converted.notes)
-        records = converted.records
+        records = mapped(records, load_sense_map(sense_map), notify)
     labelling = None
     if suggest:
         kept = Labels(labels or DEFAULT_LABELS, file.header.language)
@@ -67,9 +65,8 @@ def review(
             return learned.rules, learned.notes
 
         labelling = Labelling(_occurrences(suggest, file, notify), kept, learn_again)
-    names = (Path(one.file).name for one in records if one.file)
     desk = Desk(rules, records)
-    pages = Pages(desk, ", ".join(dict.fromkeys(names)), labelling=labelling)
+    pages = Pages(desk, name_of(records), labelling=labelling)
     pages.page(progress)
     return Review(make_app(desk, pages, labelling), port)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from rulewsd.api import data
-from rulewsd.api.data import Sources, warn
+from rulewsd.api.data import warn
+from rulewsd.corpus import Sources
 from rulewsd.errors import Diagnostic, Notify, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
@@ -72,8 +73,7 @@ def suggest(
 
 def _header(engine: Engine | None, language: str | None, spacy: str | None) -> Header:
     if engine is None:
-        analyser = load_analyser(language or "en", spacy)
-        return Header(analyser.language, model=analyser.model)
+        return Header.of(language, spacy)
     file = engine.files[0]
     if load_analyser(language or file.header.language, spacy or file.header.model) is not engine.analyser:
         remedy = "leave out --language and --spacy, or the rule file"

@@ -2,10 +2,10 @@
 
 import click
 
-from rulewsd.cli.options import DEFAULT_RULES, FILE
+from rulewsd.cli.options import FILE
 from rulewsd.cli.results import WANTING, echo
 from rulewsd.errors import error
-from rulewsd.files import STDIN
+from rulewsd.files import DEFAULT_RULES, STDIN
 
 EXAMPLES = """\b
 Examples:

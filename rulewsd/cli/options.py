@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-DEFAULT_RULES = "senses.rules"
+from rulewsd.files import DEFAULT_RULES
+
 COLUMNS = ("id", "word", "text", "start", "end", "sense")
 FILE = click.Path(readable=False)  # completes as a path; whoever opens it words the error
 

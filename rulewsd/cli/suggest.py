@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import DEFAULT_RULES, FILE, data_options
+from rulewsd.cli.options import FILE, data_options
 from rulewsd.cli.results import echo
 from rulewsd.cli.terminal import show
+from rulewsd.files import DEFAULT_RULES
 
 DEFAULT_TABLE = "to-label.csv"
 EXAMPLES = """\b

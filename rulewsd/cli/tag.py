@@ -9,7 +9,7 @@ import click
 
 from rulewsd.cli.options import FILE, data_options, jobs_option, rules_option, scheduler_option
 from rulewsd.cli.terminal import printable, progress, show
-from rulewsd.corpus import INPUT_FORMATS, OUTPUT_FORMATS
+from rulewsd.corpus import INPUT_FORMATS, OUTPUT_FORMATS, expand
 from rulewsd.errors import error
 from rulewsd.files import STDIN, writing_atomically
 
@@ -94,7 +94,9 @@ def _format_named_by(output: str) -> str:
 
 
 def _refuse_to_replace(output: str, sources: Iterable[str]) -> None:
-    for source in sources:
+    if Path(output).suffix.lower() == ".rules":  # in `learn`, -o does name the rules
+        raise error("the output would take the place of a rule file", "name rules with -r", file=output)
+    for source in expand(sources):
         with suppress(OSError):
             if Path(output).is_file() and Path(output).samefile(source):
                 raise error("the output would replace a file that is being read", "name another", file=output)

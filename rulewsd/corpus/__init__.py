@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rulewsd.corpus.reading import Data as Data
+    from rulewsd.corpus.reading import Sources as Sources
     from rulewsd.corpus.reading import read as read
     from rulewsd.corpus.record import Corpus as Corpus
     from rulewsd.corpus.record import Record as Record
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when it is first used: most callers need only `Record`.
 _MODULES = {
-    "reading": ("Data", "read"),
+    "reading": ("Sources", "read"),
     "record": ("Corpus", "Record"),
     "sources": ("INPUT_FORMATS", "expand"),
     "streaming": ("Input", "open_input"),

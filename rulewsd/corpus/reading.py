@@ -17,13 +17,14 @@ from rulewsd.errors import Diagnostic, RulewsdError
 from rulewsd.files import PathLike
 
 Data = PathLike | Record | Mapping[str, Any]
+Sources = Data | Corpus | Iterable[Data]
 
 GIVEN = "<records>"  # what messages call dicts, which they number from 1
 _HOW_TO_LABEL = "give a `sense` column, a --key file, or marks in the text such as [banks|shore]"
 
 
 def read(
-    sources: Data | Corpus | Iterable[Data],
+    sources: Sources,
     *,
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
@@ -50,7 +51,7 @@ def read(
     return Corpus(records, options.findings.notes)
 
 
-def listed(sources: Data | Corpus | Iterable[Data]) -> list[Data]:
+def listed(sources: Sources) -> list[Data]:
     if isinstance(sources, Corpus):
         return list(sources.records)
     if isinstance(sources, str | os.PathLike | Record | Mapping):

@@ -18,8 +18,8 @@ def tag_mapped(
     notify: Notify,
 ) -> list[Decision]:
     """Decisions on converted records, in the map's senses. A group's own block decides, if it has one."""
-    grouped, named = sense_map.grouped(records), tagger.engine.finder.lexicon.named
-    asked = [one if named(one.word) else whole for one, whole in zip(grouped, records, strict=True)]
+    grouped, knows = sense_map.grouped(records), tagger.engine.knows
+    asked = [one if knows(one.word) else whole for one, whole in zip(grouped, records, strict=True)]
     if grouped != asked == list(records):
         message = "the rules have no block for any group, so the groups do not limit the candidates"
         notify([Diagnostic(message, "learn with the same --sense-map", sense_map.name, severity="warning")])

@@ -7,8 +7,9 @@ from itertools import accumulate
 from nltk.tag.api import TaggerI
 
 from rulewsd.errors import error
+from rulewsd.files import DEFAULT_RULES
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.tagger import DEFAULT_RULES, Rules, Tagger
+from rulewsd.interpreter.tagger import Rules, Tagger
 
 Tagged = list[tuple[str, str | None]]
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
+from rulewsd.files import DEFAULT_RULES
+
 if TYPE_CHECKING:
     from rulewsd.interpreter.decision import Decision
     from rulewsd.interpreter.tagger import Tagger
@@ -58,7 +60,7 @@ class SenseComponent:
 
 @Language.factory(
     "rulewsd",
-    default_config={"rules": "senses.rules", "min_precision": None},
+    default_config={"rules": DEFAULT_RULES, "min_precision": None},
     assigns=["doc.spans", *(f"token._.{name}" for name in ATTRIBUTES)],
 )
 def make_component(

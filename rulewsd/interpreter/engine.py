@@ -57,6 +57,10 @@ class Engine:
             return None
         return sieve_for(self.finder.lexicon.first_tokens())
 
+    def knows(self, word: str) -> bool:
+        """Whether any file has a block or a first sense for a word of this spelling."""
+        return bool(self.finder.lexicon.named(word))
+
     def tag_pieces(self, pieces: Sequence[Piece]) -> list[list[Decision]]:
         """The decisions in each piece of running text."""
         if sum(len(piece.text) for piece in pieces) < WORTH_SIEVING or self._sieve is None:

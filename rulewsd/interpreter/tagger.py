@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rulewsd.corpus.record import Record
 from rulewsd.errors import error
-from rulewsd.files import PathLike
+from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.batches import batches
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
@@ -15,8 +15,6 @@ from rulewsd.interpreter.language import LanguageWatch
 from rulewsd.rules import load
 from rulewsd.rules.model import RuleFile
 from rulewsd.text import paragraphs
-
-DEFAULT_RULES = "senses.rules"
 
 Rules = PathLike | RuleFile | Sequence[PathLike | RuleFile]
 Item = TypeVar("Item")
@@ -30,10 +28,9 @@ class Tagger:
     """
 
     def __init__(self, rules: Rules = DEFAULT_RULES, *, min_precision: float | None = None) -> None:
-        if min_precision is not None and not 0 <= min_precision <= 1:
-            raise error(f"a precision of {min_precision} is impossible", "give one from 0 to 1, such as 0.98")
+        check_precision(min_precision)
         self._min_precision = min_precision
-        self._sources = [rules] if isinstance(rules, str | os.PathLike | RuleFile) else list(rules)
+        self._sources = each_layer(rules)
         self.reload()
 
     def reload(self) -> None:
@@ -70,3 +67,12 @@ class Tagger:
             if doubt := self._watch.see(map(text_of, batch.items)):
                 warnings.warn(doubt.message, stacklevel=3)
             yield batch.items
+
+
+def each_layer(rules: Rules) -> list[PathLike | RuleFile]:
+    return [rules] if isinstance(rules, str | os.PathLike | RuleFile) else list(rules)
+
+
+def check_precision(min_precision: float | None) -> None:
+    if min_precision is not None and not 0 <= min_precision <= 1:
+        raise error(f"a precision of {min_precision} is impossible", "give one from 0 to 1, such as 0.98")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulewsd.features import DEFAULT_REACH, Feature, Need
+from rulewsd.text import load_analyser
+from rulewsd.text.lemmas import ENGLISH
 
 FORMAT = 1
 TOP, END = "TOP", "END"
@@ -228,9 +230,15 @@ class Block(Statement):
 class Header:
     """All that tagging depends on, beside the rules."""
 
-    language: str = "en"
+    language: str = ENGLISH
     reach: int = DEFAULT_REACH  # `CONTEXT n`
     model: str | None = None  # `ANALYSER spacy "name"`
+
+    @classmethod
+    def of(cls, language: str | None, spacy: str | None) -> "Header":
+        """For a new file, from the options that a user gave."""
+        analyser = load_analyser(language or ENGLISH, spacy)
+        return cls(analyser.language, model=analyser.model)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
+from rulewsd.corpus import Sources
 from rulewsd.errors import Diagnostic, Notify, counted, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.learning.drafting import Drafter
@@ -15,7 +16,7 @@ from rulewsd.learning.words import WordLearner
 from rulewsd.rules.model import Header, Match
 from rulewsd.teaching.distilling import Sitting, committee_notes, learn_by_committee
 from rulewsd.teaching.teacher import Teacher
-from rulewsd.teaching.unlabelled import Unlabelled, gather
+from rulewsd.teaching.unlabelled import gather
 from rulewsd.teaching.vectors import Vectors, load_vectors
 from rulewsd.teaching.word import MakeDrafter, learn_untaught, notes_on, teach_word
 from rulewsd.text import fold, split
@@ -43,7 +44,7 @@ def teacher_named(name: str, language: str, encoder: PathLike | None = None) -> 
 class Tutor:
     header: Header
     seed: int
-    unlabelled: Unlabelled
+    unlabelled: Sources
     teacher: Teacher | None
     vectors: Vectors | None = None
 
@@ -52,7 +53,7 @@ class Tutor:
         cls,
         header: Header,
         options: Options,
-        unlabelled: Unlabelled,
+        unlabelled: Sources,
         teacher: str | None,
         encoder: PathLike | None,
         vectors: PathLike | None,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
-from rulewsd.corpus import Corpus, Data, Record, expand, open_input, read
+from rulewsd.corpus import Record, Sources, expand, open_input, read
 from rulewsd.corpus.reading import listed
 from rulewsd.errors import Diagnostic
 from rulewsd.features import Occurrence
@@ -20,11 +20,9 @@ from rulewsd.rules.model import Block, Header, Otherwise, RuleFile, Target
 
 MOST_UNLABELLED = 5_000  # for a word; more would cost time and memory, and teach little
 
-Unlabelled = Data | Corpus | Iterable[Data]
-
 
 def gather(
-    sources: Unlabelled, blocks: Sequence[Block], header: Header, seed: int = 0, *, as_given: bool = False
+    sources: Sources, blocks: Sequence[Block], header: Header, seed: int = 0, *, as_given: bool = False
 ) -> tuple[dict[Target, list[Record]], list[Diagnostic]]:
     """A sample of the occurrences of each block's word, without senses, and the notes that reading gave.
 
@@ -62,7 +60,7 @@ def _first(sample: Mapping[bytes, Record]) -> dict[bytes, Record]:
     return {key: sample[key] for key in heapq.nsmallest(MOST_UNLABELLED, sample)}
 
 
-def _decisions(sources: Unlabelled, engine: Engine, notes: list[Diagnostic]) -> Iterator[Decision]:
+def _decisions(sources: Sources, engine: Engine, notes: list[Diagnostic]) -> Iterator[Decision]:
     given = listed(sources)
     language = engine.analyser.language
     if records := [one for one in given if not isinstance(one, str | os.PathLike)]:
@@ -73,7 +71,7 @@ def _decisions(sources: Unlabelled, engine: Engine, notes: list[Diagnostic]) -> 
             yield from _of_records(source.records(), engine)
         else:
             watch = LanguageWatch(language, source.name)
-            stretches = source.stretches(lambda word: bool(engine.finder.lexicon.named(word)))
+            stretches = source.stretches(engine.knows)
             for batch, _ in batches(stretches, lambda stretch: stretch.text):
                 notes += filter(None, [watch.see(stretch.text for stretch in batch)])
                 for decisions in decide_stretches(engine, batch):

@@ -9,7 +9,6 @@ from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import STDIN, PathLike, read_text, write_atomically
 from rulewsd.rules import Header, RuleFile, parse
 from rulewsd.rules.source import with_line_ends_of
-from rulewsd.text import load_analyser
 from rulewsd.text.languages import language_code
 
 _OPENING = re.compile(r'^\s*(?:FORMAT \d|WORD +["“])', re.MULTILINE | re.IGNORECASE)
@@ -37,8 +36,7 @@ class Output:
     def header(self, language: str | None, spacy: str | None) -> Header:
         """The earlier file's settings hold, since its rules depend on them."""
         if self.earlier is None:
-            analyser = load_analyser(language or "en", spacy)
-            return Header(analyser.language, model=analyser.model)
+            return Header.of(language, spacy)
         header = self.earlier.header
         remedy = "leave the option out, change the file's header, or start anew with --afresh"
         if spacy and spacy != header.model:
