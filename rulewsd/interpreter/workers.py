@@ -103,13 +103,18 @@ class Workers(Generic[Item, Result]):
 def _adopt(task: Callable[[Any], Any], thresholds: tuple[int, int, int]) -> None:
     """A worker is sent the task, with its rules, only once."""
     _worker.task = task
+    settle_in(thresholds)
+
+
+def settle_in(thresholds: tuple[int, int, int]) -> None:
+    """A worker of this machine collects garbage as seldom as the command does, and ends with it."""
     if _owns_process():
         gc.set_threshold(*thresholds)
-        end_with_parent()
+        _end_with_parent()
 
 
-def end_with_parent() -> None:
-    """For a worker of this machine, which would outlive a killed command and hold its pipes open."""
+def _end_with_parent() -> None:
+    """A worker would outlive a killed command, and hold its pipes open."""
     from multiprocessing import parent_process
 
     parent = parent_process()
@@ -119,7 +124,7 @@ def end_with_parent() -> None:
             sleep(1)
         os._exit(1)
 
-    if parent and os.name == "posix" and _owns_process():  # only there does an orphan get a new parent
+    if parent and os.name == "posix":  # only there does an orphan get a new parent
         threading.Thread(target=watch, args=[parent.pid], daemon=True).start()
 
 

@@ -1,5 +1,6 @@
 """Learning many words, in batches that are shared out among processes."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TypeVar
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
-from rulewsd.interpreter.workers import end_with_parent
+from rulewsd.interpreter.workers import settle_in
 from rulewsd.learning.forms import forms_of
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import Options
@@ -81,9 +82,10 @@ def _run(
     workers = joblib.effective_n_jobs(jobs or -1)
     work = sum(assignment.size for assignment in assignments)
     tasks = map(joblib.delayed(do), _batches(assignments, min(BATCH, work // (2 * workers))))
-    results: Iterable[Result] = joblib.Parallel(workers, return_as="generator", initializer=end_with_parent)(
-        tasks
+    parallel = joblib.Parallel(
+        workers, return_as="generator", initializer=settle_in, initargs=(gc.get_threshold(),)
     )
+    results: Iterable[Result] = parallel(tasks)
     return results
 
 
