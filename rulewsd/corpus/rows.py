@@ -23,12 +23,15 @@ _NUMBER = re.compile(r"\s*-?\d{1,12}(?:[.,]0+|(?:[.,]\d+)?[eE]\+?0?\d)?\s*")  # 
 def records(rows: Iterable[Row], file: str, options: Options) -> Iterator[Record]:
     offsets = Offsets(file, options)
     layouts: dict[tuple[str, ...], dict[str, str]] = {}
+    has_gold = False
     for line, row in rows:
         try:
             if (layout := layouts.get(names := tuple(row))) is None:
                 if len(layouts) >= MOST_LAYOUTS:
                     layouts.clear()
-                layout = layouts[names] = _layout(names, file, options)
+                layout = layouts[names] = _layout(names, options)
+            if not has_gold and (has_gold := row.get("gold") not in (None, "")):  # `tag` may leave it empty
+                _note_unread_gold(layout, file, options)
             if record := _record(layout, row, file, line, options, offsets):
                 yield record
         except BadRecord as fault:
@@ -36,14 +39,17 @@ def records(rows: Iterable[Row], file: str, options: Options) -> Iterator[Record
     offsets.finish()
 
 
-def _layout(names: tuple[str, ...], file: str, options: Options) -> dict[str, str]:
+def _layout(names: tuple[str, ...], options: Options) -> dict[str, str]:
     layout = columns.match(names, options.columns)
     if fault := absent_column(names, layout, options):
         raise BadRecord(*fault)
-    if options.labelled and "gold" in names and layout.get("sense") != "gold":
-        message = f"the senses were read from {quoted(layout.get('sense'))}, not from `gold`"
-        options.findings.note("gold column", message, "--sense-column gold reads those instead", file)
     return layout
+
+
+def _note_unread_gold(layout: dict[str, str], file: str, options: Options) -> None:
+    if options.labelled and layout.get("sense", "gold") != "gold" and not options.key:
+        message = f"the senses were read from {quoted(layout['sense'])}, not from `gold`"
+        options.findings.note("gold column", message, "--sense-column gold reads those instead", file)
 
 
 def absent_column(

@@ -21,6 +21,7 @@ from rulewsd.rules.source import Source, tidy
 from rulewsd.rules.spelling import NAME, unquote
 from rulewsd.rules.unmatchable import unmatchable
 
+DATA_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".conllu")
 LARGEST_FILE = 200_000_000  # characters; rules for every word of a language take some millions
 
 # A blank line, any comments at the margin, and the line that opens a block, a list or the table.
@@ -50,7 +51,13 @@ def parse(text: str, path: PathLike = "") -> RuleFile:
 
 def load(path: PathLike) -> RuleFile:
     """Parse a file, in whatever encoding it was saved."""
-    return parse(read_text(path), source_name(path))
+    text, name = read_text(path), source_name(path)
+    try:
+        return parse(text, name)
+    except RulewsdError:
+        if name.lower().removesuffix(".gz").endswith(DATA_ENDINGS):
+            raise error("this is data, not a rule file", "check the order of the names", file=name) from None
+        raise
 
 
 def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diagnostic]]:

@@ -229,3 +229,22 @@ def test_a_data_frame_is_its_rows():
 def test_a_command_that_has_no_layers_refuses_them(name):
     result = CliRunner().invoke(main, [name, "-r", "other.rules", "-r", "senses.rules"])
     assert (result.exit_code, "one rule file" in result.stderr) == (2, True)
+
+
+def test_the_output_never_replaces_other_rules_or_a_file_of_a_folder():
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("A bank.")
+    Path("mine.rules").write_text(RULES)
+    assert "name rules with -r" in tag("notes", "-o", "mine.rules", status=2).stderr
+    assert "being read" in tag("notes", "-o", "notes/a.txt", status=2).stderr
+    assert (Path("mine.rules").read_text(), Path("notes/a.txt").read_text()) == (RULES, "A bank.")
+
+
+def test_data_in_the_place_of_rules_is_named_as_such(examples):
+    assert "data, not a rule file" in tag("-r", str(examples / "corpus.csv"), input="", status=2).stderr
+
+
+@pytest.mark.parametrize(("text", "noted"), [("A bank.", False), ("A bank.\n\nA [bank|shore].", True)])
+def test_learning_from_the_output_points_to_gold_only_if_there_is_any(text, noted):
+    tag("-o", "out.csv", input=text)
+    assert any("`gold`" in note.message for note in rulewsd.learn("out.csv", None).notes) == noted

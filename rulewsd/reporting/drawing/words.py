@@ -24,7 +24,8 @@ def word_picture(places: Sequence[tuple[RuleFile, Target]], *, tree: bool) -> Pi
     }
     if not (pictures := [(target, picture) for target, picture in drawn.items() if picture]):
         rules, target = places[0]
-        remedy = f"`learn` keeps the trees that it grows in {trees_path(rules.path or 'senses').name}"
+        kept = trees_path(rules.path or "senses").name
+        remedy = f"`learn` grows a tree for a word with several senses, and keeps it in {kept}"
         raise error(f"there is no tree for `{target.word}`", f"draw the rules; {remedy}", file=rules.path)
     *others, (_, joined) = pictures
     for target, picture in reversed(others):
