@@ -58,12 +58,12 @@ def command(text: tuple[str, ...], output: str, rules: tuple[str, ...], **option
     """Pick the occurrences in TEXT that are most worth labelling, as a table that `learn` reads back."""
     from rulewsd.api.suggest import suggest
     from rulewsd.errors import counted
-    from rulewsd.teaching.worksheet import as_csv
+    from rulewsd.teaching.worksheet import as_table
 
     if not rules and Path(DEFAULT_RULES).is_file():
         rules = (DEFAULT_RULES,)
     chosen = suggest(text, None if output == "-" else output, rules=rules, notify=show, **options)
     if output == "-":
-        echo(as_csv(chosen).splitlines())
+        echo(as_table(chosen).splitlines())
     else:
         echo([f"Wrote {counted(len(chosen), 'occurrence')} to {output}. Fill in its `sense` column."])

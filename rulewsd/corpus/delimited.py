@@ -1,6 +1,7 @@
 """CSV and TSV, with any usual separator."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +19,14 @@ LONGEST_HEADER = 10_000  # characters
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
-def as_text(cell: str) -> str:
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    """A table in which no cell is one that a spreadsheet would run."""
+    out = io.StringIO()
+    csv.writer(out).writerows([_inert(c) if isinstance(c, str) else c for c in row] for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 

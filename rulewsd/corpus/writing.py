@@ -1,14 +1,12 @@
 """What `tag` prints, in each of its formats."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from rulewsd.corpus import conllu, keys
-from rulewsd.corpus.delimited import as_text
+from rulewsd.corpus.delimited import as_csv
 from rulewsd.corpus.fields import fields_of, id_of
 from rulewsd.corpus.findings import Findings, quoted
 from rulewsd.corpus.marks import Mark, marked
@@ -112,13 +110,11 @@ class Writer:
 
 
 def _csv_lines(rows: Sequence[Sequence[object]]) -> str:
-    lines = io.StringIO()
-    csv.writer(lines).writerows([_cell(value) for value in row] for row in rows)
-    return lines.getvalue()
+    return as_csv(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> str:
-    return as_text(value) if isinstance(value, str) else "" if value is None else _to_json(value)
+    return value if isinstance(value, str) else "" if value is None else _to_json(value)
 
 
 def _marks(tagged: Sequence[Tagged]) -> list[Mark]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulewsd.corpus.record import Record
 from rulewsd.editing.objections import Objections, objections
-from rulewsd.editing.proposals import Proposal, propose, word_line
+from rulewsd.editing.proposals import Proposal, propose
 from rulewsd.editing.testing import records_of
 from rulewsd.errors import counted
 from rulewsd.evaluation.comparison import MOST_SENTENCES, outcome, sentences
@@ -14,6 +14,7 @@ from rulewsd.interpreter.account import because
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.layout import Layout
+from rulewsd.rules.writer import write_word
 
 MOST_RULES = 5
 
@@ -43,7 +44,7 @@ class Advice:
     def _proposal(self, proposal: Proposal, most: int | None) -> Iterator[str]:
         block, file = self.objections.decision.block, proposal.file or "the rule file"
         if block is None:
-            yield from (f"To get it, add this block to {file}:", f"  {word_line(proposal.target)}")
+            yield from (f"To get it, add this block to {file}:", f"  {write_word(proposal.target)}")
         elif proposal.before:
             yield f"To get it, add this rule to {file}, just above line {proposal.before.line}:"
         else:

@@ -13,9 +13,9 @@ from rulewsd.interpreter.decider import Decider, predicate
 from rulewsd.interpreter.decision import Decision
 from rulewsd.rules import parse, write, write_rule
 from rulewsd.rules.model import Block, Condition, Otherwise, Rule, RuleFile, Target
+from rulewsd.rules.source import line_end_of, lines_of
+from rulewsd.rules.writer import INDENT, write_word
 
-INDENT = "  "
-LINE_ENDS = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 _THEN = re.compile(r'(?:"(?:\\.|[^"\\])*"|[^"#])*?\bTHEN\b', re.IGNORECASE)  # outside quotes and comments
 
 
@@ -70,8 +70,8 @@ def propose(
 
 def apply(proposal: Proposal, text: str) -> str:
     """The text of the rule file with the rule in it. Every other line stays as it is."""
-    lines = [line for line in LINE_ENDS.split(text) if line]
-    end = next((line[len(line.rstrip("\r\n")) :] for line in lines[:1]), "") or "\n"
+    lines = lines_of(text)
+    end = line_end_of(lines)
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += end
     added = proposal.text.split("\n")
@@ -79,12 +79,8 @@ def apply(proposal: Proposal, text: str) -> str:
         at, indent = _place(proposal, block, lines)
         lines[at:at] = [indent + line + end for line in added]
     else:
-        lines += [line + end for line in ("", word_line(proposal.target), *(INDENT + one for one in added))]
+        lines += [line + end for line in ("", write_word(proposal.target), *(INDENT + one for one in added))]
     return "".join(lines)
-
-
-def word_line(target: Target) -> str:
-    return write(RuleFile(blocks={target: Block(target)})).strip().split("\n")[-1]
 
 
 def _place(proposal: Proposal, block: Block, lines: Sequence[str]) -> tuple[int, str]:

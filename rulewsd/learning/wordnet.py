@@ -15,6 +15,7 @@ from rulewsd.corpus.wordnet import part_of_speech_of
 from rulewsd.errors import error
 from rulewsd.learning.lesson import Assignment
 from rulewsd.rules.model import Sense, Target, WordList
+from rulewsd.text.lemmas import ENGLISH
 
 # A class is a kind of thing with this many common nouns under it: enough to generalise, few enough to read.
 CLASS_SIZES = range(40, 700)
@@ -112,6 +113,11 @@ def target_of(key: str) -> Target:
     return Target(key.partition("%")[0].replace("_", " "), part_of_speech_of(key))
 
 
+def check_english(language: str, remedy: str) -> None:
+    if language != ENGLISH:
+        raise error(f"WordNet is English, and the language is `{language}`", remedy)
+
+
 def borrow(
     assignments: Sequence[Assignment], language: str
 ) -> tuple[list[Assignment], dict[str, WordList], dict[Target, str]]:
@@ -119,8 +125,7 @@ def borrow(
 
     Those are of the words not assigned, and only where the labels are WordNet's own.
     """
-    if language != "en":
-        raise error(f"WordNet is English, and the language is `{language}`", "leave out --wordnet")
+    check_english(language, "leave out --wordnet")
     wordnet, informed = WordNet(), []
     for one in assignments:
         senses = tuple(Sense(key, description) for key, description in wordnet.descriptions(one.senses()))

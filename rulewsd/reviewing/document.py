@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rulewsd.editing.proposals import INDENT, LINE_ENDS, word_line
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.rules import RuleFile, Target
 from rulewsd.rules.loading import parse_leniently
 from rulewsd.rules.shelf import stored
+from rulewsd.rules.source import line_end_of, lines_of
+from rulewsd.rules.writer import INDENT, write_word
 
 _NEXT_PART = re.compile(r"\s*(?:WORD\b(?!\s*\[)|FIRST\s+SENSES\b)|#@ ", re.IGNORECASE)
 
@@ -37,7 +38,7 @@ class Document:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return [line for line in LINE_ENDS.split(self.text) if line]
+        return lines_of(self.text)
 
     @cached_property
     def _starts(self) -> dict[Target, int]:
@@ -62,13 +63,12 @@ class Document:
     def block(self, target: Target) -> str:
         """The block as it is typed, or the start of one."""
         if not (span := self.span(target)):
-            return f"{word_line(target)}\n{INDENT}"
+            return f"{write_word(target)}\n{INDENT}"
         return "".join(line.rstrip("\r\n") + "\n" for line in self._lines[span.start : span.stop])
 
     def with_block(self, target: Target, block: str) -> "Document":
         """The new lines get the file's own line ends."""
-        span, first = self.span(target), "".join(self._lines[:1])
-        end = first[len(first.rstrip("\r\n")) :] or "\n"
+        span, end = self.span(target), line_end_of(self._lines)
         above = "".join(self._lines[: span.start])
         if not span:
             above += end * (1 if above.endswith(("\n", "\r")) else 2)
@@ -80,5 +80,7 @@ class Document:
         codes = [one for one in typed.split("\n") if one.strip() and not one.lstrip().startswith("#")]
         openings = [at for at, one in enumerate(codes) if _NEXT_PART.match(one)]
         if openings != [0] or target not in self._starts:
-            remedy = f"start with `{word_line(target)}`; other words are added and deleted in the file itself"
+            remedy = (
+                f"start with `{write_word(target)}`; other words are added and deleted in the file itself"
+            )
             raise error(f"only the block of `{target}` is edited here", remedy, file=self.path, line=line)

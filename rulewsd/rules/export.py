@@ -1,11 +1,9 @@
 """The rules with their figures, for other programs: a row for each rule, OTHERWISE and cue line."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator
 
-from rulewsd.corpus.delimited import as_text
+from rulewsd.corpus.delimited import as_csv
 from rulewsd.rules.edits import edits
 from rulewsd.rules.model import Rule, RuleFile
 from rulewsd.rules.writer import write_condition
@@ -51,8 +49,4 @@ def to_json(rule_file: RuleFile) -> str:
 
 
 def to_csv(rule_file: RuleFile) -> str:
-    """No cell is one that a spreadsheet would run."""
-    out = io.StringIO()
-    cells = ([as_text(c) if isinstance(c, str) else c for c in row.values()] for row in rows(rule_file))
-    csv.writer(out).writerows([COLUMNS, *cells])
-    return out.getvalue()
+    return as_csv([COLUMNS, *(row.values() for row in rows(rule_file))])

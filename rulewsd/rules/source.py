@@ -1,7 +1,8 @@
 """A rule file's text: tidied, cut into statements with their comments, and pointed into by diagnostics."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from unicodedata import normalize
@@ -28,6 +29,17 @@ def tidy(text: str) -> str:
             text = text.replace(space, " ")
         text = normalize("NFC", text.replace("\ufeff", ""))
     return text
+
+
+def lines_of(text: str) -> list[str]:
+    """The lines with their ends as they were typed, numbered as `tidy` numbers them."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def line_end_of(lines: Sequence[str]) -> str:
+    """What the first line ends in, for new lines to end in too."""
+    first = lines[0] if lines else ""
+    return first[len(first.rstrip("\r\n")) :] or "\n"
 
 
 def with_line_ends_of(earlier: str, text: str) -> str:

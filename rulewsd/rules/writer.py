@@ -90,8 +90,7 @@ def write_list(word_list: WordList) -> str:
 
 def write_block(block: Block) -> str:
     """A block with its comments and figures, and no line end after it."""
-    word = f"WORD {quote(block.target.word)} {block.target.pos or ''}".rstrip()
-    opening = joined(lay_out([word], "", block, write_provenance(block.learned)))
+    opening = joined(lay_out([write_word(block.target)], "", block, write_provenance(block.learned)))
     sections = [_declarations(block), _decisions(block), *map(_cue_list, block.cue_lists), _tests(block)]
     body = "\n\n".join([joined(section) for section in sections if section])
     return "\n".join(filter(None, [opening, body, joined(comment_lines(block.below, INDENT))]))
@@ -130,6 +129,10 @@ def _tests(block: Block) -> list[Line]:
     for example in block.examples:
         lines += lay_out([f"TEST {quote(example.text)} IS {write_sense(example.sense)}"], INDENT, example)
     return lines
+
+
+def write_word(target: Target) -> str:
+    return f"WORD {quote(target.word)} {target.pos or ''}".rstrip()
 
 
 def write_rule(rule: Rule | Otherwise) -> str:

@@ -14,7 +14,7 @@ from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.learning.encoding import content_words
 from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.word import Learned
-from rulewsd.learning.wordnet import WordNet
+from rulewsd.learning.wordnet import WordNet, check_english
 from rulewsd.rules.model import And, Block, Condition, Cue, Header, Match, Not, Or, WordList
 from rulewsd.teaching.similarity import Thesaurus, read_dictionary
 from rulewsd.text import load_analyser
@@ -32,9 +32,8 @@ MOST_NAMED = 8  # known words in a list's comment
 
 def thesaurus_for(language: str, dictionary: PathLike | None) -> Thesaurus:
     if dictionary is None:
-        if language != "en":
-            remedy = "give `--dictionary FILE`, with a word and its English translations on each line"
-            raise error(f"WordNet is English, and the language is `{language}`", remedy)
+        remedy = "give `--dictionary FILE`, with a word and its English translations on each line"
+        check_english(language, remedy)
         return Thesaurus(WordNet())
     translations = read_dictionary(dictionary)
     thesaurus = Thesaurus(WordNet(), translations)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulewsd.corpus import Record
-from rulewsd.corpus.delimited import as_text
+from rulewsd.corpus.delimited import as_csv
 from rulewsd.errors import error
 from rulewsd.files import PathLike, read_text, write_atomically
 
@@ -42,18 +42,15 @@ def _parts(record: Record) -> tuple[str, str, str]:
     return _SPACE.sub(" ", left), _SPACE.sub(" ", record.form), _SPACE.sub(" ", right)
 
 
-def as_csv(suggestions: Sequence[Suggestion]) -> str:
+def as_table(suggestions: Sequence[Suggestion]) -> str:
     """The columns `id` and `pos` come last, where any record has one."""
     extra = [name for name in ("id", "pos") if any(getattr(one.record, name) for one in suggestions)]
-    lines = io.StringIO()
-    writer = csv.writer(lines)
-    writer.writerow([*COLUMNS, *extra])
+    rows: list[Sequence[object]] = [[*COLUMNS, *extra]]
     for one in suggestions:
         left, form, right = _parts(one.record)
         cells = [one.record.word, "", one.excerpt, left + form + right, len(left), len(left + form)]
-        cells += [getattr(one.record, name) for name in extra]
-        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in cells)
-    return lines.getvalue()
+        rows.append([*cells, *(getattr(one.record, name) for name in extra)])
+    return as_csv(rows)
 
 
 def refuse_if_used(path: PathLike) -> None:
@@ -76,5 +73,5 @@ def _is_untouched(header: list[str], rows: list[list[str]]) -> bool:
 
 def save(suggestions: Sequence[Suggestion], path: PathLike) -> None:
     refuse_if_used(path)
-    text = as_csv(suggestions)
+    text = as_table(suggestions)
     write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the BOM
