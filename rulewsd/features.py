@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
-from rulewsd.text import Analyser, Passage, shape
+from rulewsd.text import DEFAULT_REACH, Analyser, Passage, shape
 from rulewsd.text.passage import Parse
 
 Need = Literal["tags", "parse"]
 
 NOTHING = ""  # the value where there is no token to look at: past the sentence's end, or no such noun
 TARGET = "_"  # stands for the target in a phrase
-DEFAULT_REACH = 50  # tokens of context on each side of the target
 NEAREST_REACH = 10  # a noun further off than this is seldom related to the target
 LONGEST_ENDING = 4
 

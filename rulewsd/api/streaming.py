@@ -99,13 +99,10 @@ class Run:
             return f"{counted(self._untagged[reason], 'occurrence')} got no sense"
 
         if self._untagged[NO_BLOCK]:
-            names = [
-                *map(quoted, islice(self._unknown, NAMED_WORDS)),
-                *["..."][: len(self._unknown) > NAMED_WORDS],
-            ]
-            yield Diagnostic(
-                f"{left(NO_BLOCK)}, as there are no rules for {', '.join(names)}", severity="warning"
-            )
+            names = ", ".join(map(quoted, islice(self._unknown, NAMED_WORDS)))
+            if len(self._unknown) > NAMED_WORDS:
+                names += ", ..."
+            yield Diagnostic(f"{left(NO_BLOCK)}, as there are no rules for {names}", severity="warning")
         if self._untagged[NO_MATCH]:
             remedy = "end the word's block with `OTHERWISE sense` to give it a default"
             yield Diagnostic(f"{left(NO_MATCH)}, as no rule matched", remedy, severity="note")

@@ -43,10 +43,8 @@ def command(
 
     if named := tuple(path for path in data if path.lower().endswith(".rules")):  # these cannot be data
         is_default = click.get_current_context().get_parameter_source("rules") is ParameterSource.DEFAULT
-        data, rules = (
-            tuple(path for path in data if path not in named),
-            named if is_default else rules + named,
-        )
+        data = tuple(path for path in data if path not in named)
+        rules = named if is_default else rules + named
     for result in watch(data or None, rules=rules, strict=strict, key=key, columns=columns, notify=show):
         if watching:
             click.secho(f"\n{time.strftime('%H:%M:%S')}", bold=True)

@@ -5,8 +5,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from rulewsd.cli.learning_options import learning_options
 from rulewsd.cli.options import FILE, data_options, rules_option
-from rulewsd.cli.recipe import learning_options
 from rulewsd.cli.results import all_option, echo, echo_json, json_option
 from rulewsd.cli.terminal import progress, show
 

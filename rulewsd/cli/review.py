@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from rulewsd.cli.learning_options import learning_options
 from rulewsd.cli.options import FILE, data_options, one_file_option
-from rulewsd.cli.recipe import learning_options
 from rulewsd.cli.terminal import progress, show
 
 EXAMPLES = """\b

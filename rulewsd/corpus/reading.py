@@ -124,10 +124,10 @@ def _from_file(path: PathLike, options: Options, named: bool) -> list[Record]:
     source = open_source(path, options, whole=True)
     records = list(source.records(options)) if named or not source.is_other_json(options) else []
     if not records and not options.findings.has_errors:
-        message = "it is empty" if source.empty else f"it holds no {'labelled ' * options.labelled}records"
+        fault = "is empty" if source.empty else f"holds no {'labelled ' * options.labelled}records"
         if named:
-            message = message.replace("it", "the file", 1)
+            message = f"the file {fault}"
             doubts = (note for note in options.findings.notes if note.file == source.name)
             raise RulewsdError(*doubts, Diagnostic(message, _HOW_TO_LABEL * (not source.empty), source.name))
-        options.findings.note("skipped file", f"skipped, as {message}", file=source.name)
+        options.findings.note("skipped file", f"skipped, as it {fault}", file=source.name)
     return records

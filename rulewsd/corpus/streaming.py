@@ -11,7 +11,7 @@ from rulewsd.corpus.sources import Source, open_source
 from rulewsd.corpus.stretch import Stretch
 from rulewsd.errors import Diagnostic
 from rulewsd.files import PathLike
-from rulewsd.text import Piece, paragraphs
+from rulewsd.text import DEFAULT_REACH, Piece, paragraphs
 
 
 class Input:
@@ -40,7 +40,7 @@ class Input:
         self._options.findings.raise_errors()
 
     def stretches(
-        self, knows: Callable[[str], bool] | None = None, *, by_line: bool = False, reach: int = 50
+        self, knows: Callable[[str], bool] | None = None, *, by_line: bool = False, reach: int = DEFAULT_REACH
     ) -> Iterator[Stretch]:
         """Paragraphs without their marks, or CoNLL-U sentences.
 

@@ -43,14 +43,8 @@ def named_rows(header: Cells, table: Iterable[Cells], file: str, options: Option
             )
             continue
         padded = [*cells, *[""] * (len(names) - len(cells))]
-        yield (
-            line,
-            {
-                name or f"column {number}": cell
-                for number, (name, cell) in enumerate(zip(names, padded, strict=False), 1)
-                if name or cell
-            },
-        )
+        numbered = enumerate(zip(names, padded, strict=False), 1)
+        yield line, {name or f"column {number}": cell for number, (name, cell) in numbered if name or cell}
 
 
 def _names(header: Cells, file: str, options: Options) -> list[str]:

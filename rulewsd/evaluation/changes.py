@@ -98,7 +98,7 @@ def compare(old: Iterable[Decision | None], new: Iterable[Decision | None]) -> C
 
 def mcnemar(fixed: int, broken: int) -> float:
     """McNemar's exact test: the chance of a split at least so uneven, were each change a coin's toss."""
-    tosses = fixed + broken
+    tosses = fixed + broken  # summed here, since scipy.stats is slow to import
     whole = lgamma(tosses + 1) - tosses * log(2)
     tail = fsum(exp(whole - lgamma(k + 1) - lgamma(tosses - k + 1)) for k in range(min(fixed, broken) + 1))
     return min(1.0, 2 * tail)

@@ -61,9 +61,8 @@ class Comparison(Changes):
     def verdict(self) -> Iterator[str]:
         yield f"{counted(self.compared, 'occurrence')}: {outcome(self)}."
         if not self.old.total:
-            yield from ["The data has no labels, so it cannot tell which file is better."] * bool(
-                self.changes
-            )
+            if self.changes:
+                yield "The data has no labels, so it cannot tell which file is better."
         elif not self.gain:
             yield f"Accuracy stays at {percent(self.old)}."
         else:

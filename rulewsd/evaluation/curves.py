@@ -122,7 +122,8 @@ def by_labels(learner: Learner, folds: Folds) -> Plan:
         kept = []
         for one in shuffled:
             seen[one.word, one.pos] += 1
-            kept += [one] * (seen[one.word, one.pos] <= most)
+            if seen[one.word, one.pos] <= most:
+                kept.append(one)
         return learner(kept)
 
     limited: Plan = [("labels", {"labels": n}, partial(learn_from, n)) for n in LABELS if n < largest]

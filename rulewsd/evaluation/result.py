@@ -67,7 +67,7 @@ class Evaluation:
             parts += [_senses(word, most) for word in words]
         parts.append(_confusions(words, most and most // 2))
         for number, part in enumerate(filter(None, map(list, parts))):
-            yield from [""] * bool(number) + part
+            yield from ["", *part] if number else part
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -31,8 +31,6 @@ def table(rows: Sequence[Sequence[str]], names: int = 1) -> Iterator[str]:
 
 def more(found: int, most: int | None, noun: str, remedy: str = SEE_ALL) -> list[str]:
     """A line on what a cap left out, if anything."""
-    return (
-        [f"and {counted(found - most, f'more {noun}')}: {remedy}"]
-        if most is not None and found > most
-        else []
-    )
+    if most is None or found <= most:
+        return []
+    return [f"and {counted(found - most, f'more {noun}')}: {remedy}"]

@@ -101,13 +101,7 @@ class Engine:
         add_tags(
             (one for record, one, claims in triples if not record.pos and in_doubt(claims)), self.analyser
         )
-        pairs = [
-            (
-                one,
-                chain(claims, (record.pos,) if record.pos else tuple(one.passage.tags[one.first : one.stop])),
-            )
-            for record, one, claims in triples
-        ]
+        pairs = [(one, chain(claims, _tags_of(record, one))) for record, one, claims in triples]
         self._add_needed_tags(pairs)
         return [self._decide(record, *pair) for record, pair in zip(records, pairs, strict=True)]
 
@@ -149,6 +143,11 @@ class Engine:
             sense = None
         start, end = offset + record.start, offset + record.end
         return Decision(record, start, end, sense, occurrence, verdict, layer.file if layer else None, block)
+
+
+def _tags_of(record: Record, occurrence: Occurrence) -> tuple[str, ...]:
+    """A record's own part of speech overrides the tagger's."""
+    return (record.pos,) if record.pos else tuple(occurrence.passage.tags[occurrence.first : occurrence.stop])
 
 
 def _is_cramped(decisions: Sequence[Decision], part: Piece, whole: Piece) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from rulewsd.corpus.record import Record
 from rulewsd.errors import error
-from rulewsd.features import DEFAULT_REACH, Occurrence
-from rulewsd.text import Analyser, Passage
+from rulewsd.features import Occurrence
+from rulewsd.text import DEFAULT_REACH, Analyser, Passage
 
 
 def occurrences(

@@ -42,7 +42,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Around:
+class Settled:
     """What is settled before the cues are fitted."""
 
     decided: Mask | None = None  # cases that a rule takes
@@ -120,25 +120,25 @@ class Evidence:
         logs = np.log((self.counts + SMOOTHING) / (self.counts.sum(1)[:, None] + SMOOTHING * vocabulary))
         self.odds = np.where(self.counts > 0, logs - logs[self.present].mean(0), 0).clip(0)
 
-    def fit(self, recipe: Recipe, around: Around | None = None) -> Cues:
+    def fit(self, recipe: Recipe, settled: Settled | None = None) -> Cues:
         """Fit a shortlist, keep the worthiest, fit those again, and round."""
-        around, counts = around or Around(), self.counts
+        settled, counts = settled or Settled(), self.counts
         wanted, prior = self._outset(recipe.by_frequency)
         size, penalty = recipe.size, recipe.penalty
         if recipe.lean:
             size, penalty = min(size, int(LEAN_SIZE * self.cases.size**0.5)), LEAN_PENALTY * penalty
-        if around.decided is not None and around.decided.any():
-            counts = self.cases.count(wanted * np.where(around.decided, DECIDED_REACH, 1))
-            wanted = wanted * np.where(around.decided, DECIDED_WEIGHT, 1)
-        pool = self._pool(recipe.window, around, counts)
+        if settled.decided is not None and settled.decided.any():
+            counts = self.cases.count(wanted * np.where(settled.decided, DECIDED_REACH, 1))
+            wanted = wanted * np.where(settled.decided, DECIDED_WEIGHT, 1)
+        pool = self._pool(recipe.window, settled, counts)
         pool = pool.take(pool.best(pool.freedom**2, SHORTLIST * size))
         offsets = np.where(self.present, 0.0, -np.inf)[:, None]
         problem = self._problem(pool, penalty, wanted, offsets, prior)
         weights, biases = solve(problem, problem.rest)
         kept = pool.best(weights, size)
-        if around.points is not None:
-            offsets = offsets + _unit(weights[~pool.ruled]) * around.points
-        if around.points is not None or not kept[weights > 0].all():
+        if settled.points is not None:
+            offsets = offsets + _unit(weights[~pool.ruled]) * settled.points
+        if settled.points is not None or not kept[weights > 0].all():
             pool, start = pool.take(kept), np.concatenate([weights[kept], biases])
             weights, biases = solve(self._problem(pool, penalty, wanted, offsets, prior), start)
         unit = _unit(weights[~pool.ruled])
@@ -155,13 +155,13 @@ class Evidence:
         balanced = self.wanted * totals[:, None] ** -BALANCE
         return balanced * (self.wanted.sum() / balanced.sum()), np.zeros(len(totals))
 
-    def _pool(self, window: Near, around: Around, counts: Floats) -> _Pool:
+    def _pool(self, window: Near, settled: Settled, counts: Floats) -> _Pool:
         trust = np.array([_trust(feature, window) for feature in self.cases.features])
         freedom = self.odds * trust[self.cases.groups, self.cases.content.astype(int)]
-        if around.barred is not None:
-            freedom[around.barred] = 0
+        if settled.barred is not None:
+            freedom[settled.barred] = 0
         senses, columns = freedom.nonzero()
-        ruled = np.zeros(len(columns), bool) if around.ruled is None else around.ruled[columns]
+        ruled = np.zeros(len(columns), bool) if settled.ruled is None else settled.ruled[columns]
         return _Pool(senses, columns, freedom[senses, columns], counts[senses, columns] ** REACH_POWER, ruled)
 
     def _problem(

@@ -11,7 +11,7 @@ from rulewsd import c45
 from rulewsd.c45.table import Floats, Indices, Mask
 from rulewsd.interpreter.decider import Decider
 from rulewsd.learning import paths
-from rulewsd.learning.cues import Around, Cues, Evidence, Recipe
+from rulewsd.learning.cues import Cues, Evidence, Recipe, Settled
 from rulewsd.learning.lesson import Assignment, Lesson
 from rulewsd.learning.tuning import tune
 from rulewsd.rules.model import Block, Cue, CueList, Otherwise, Rule
@@ -80,8 +80,10 @@ class Drafter:
         decided = self.lesson.real & ~(
             self.open_cases & (c45.first_match(chosen, cases.table) == len(chosen))
         )
-        around = Around(decided, paths.taken_whole(chosen, cases), self._barred_cues(), self._given_points())
-        cues = self.evidence.fit(recipe, around)
+        settled = Settled(
+            decided, paths.taken_whole(chosen, cases), self._barred_cues(), self._given_points()
+        )
+        cues = self.evidence.fit(recipe, settled)
         return self._block(chosen, self._cue_lists(cues), int(cues.head_start.argmax()))
 
     def _room(self, max_rules: int) -> int:

@@ -83,10 +83,8 @@ class Lesson:
             assignment.lists_of,
         )
         labels = [*(record.senses for record in assignment.records), *((sense,) for sense in hints)]
-        number, right = (
-            {sense: i for i, sense in enumerate(senses)},
-            np.zeros((len(senses), len(labels)), bool),
-        )
+        number = {sense: i for i, sense in enumerate(senses)}
+        right = np.zeros((len(senses), len(labels)), bool)
         right[tuple(zip(*((number[s], i) for i, own in enumerate(labels) for s in own), strict=True))] = True
         return cls(senses, occurrences, cases, right)
 
@@ -117,6 +115,5 @@ def _hints(word: str, name: str, description: str, analyser: Analyser) -> set[st
     named = re.findall(r"[^\W\d_]+", fold(name))
     is_code = not set(split(word)).isdisjoint(named) or any(map(str.isdigit, name))
     words = [*split(description), *([] if is_code else named)]
-    return {analyser.lemma(one) for one in words if one.isalpha() and len(one) >= SHORTEST_HINT} - {
-        fold(word)
-    }
+    lemmas = {analyser.lemma(one) for one in words if one.isalpha() and len(one) >= SHORTEST_HINT}
+    return lemmas - {fold(word)}

@@ -29,6 +29,7 @@ class Problem:
 
 
 def softmax(scores: Floats) -> Floats:
+    """Down each column. scipy's would make all learning wait for its import."""
     odds = np.exp(scores - scores.max(0))
     shares: Floats = odds / odds.sum(0)
     return shares

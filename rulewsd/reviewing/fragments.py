@@ -14,6 +14,7 @@ from rulewsd.reporting.markup import environment
 from rulewsd.reviewing.desk import Draft
 from rulewsd.reviewing.merging import difference
 from rulewsd.reviewing.trying import Trial
+from rulewsd.rules import Condition
 
 MOST_CHANGES = 30  # sentences of each kind
 MOST_FAULTS = 20
@@ -48,7 +49,7 @@ def why(decision: Decision, advice: Advice | None, senses: Sequence[str]) -> str
     """What decided and, with `advice`, what would mend it."""
     lists = decision.rules.lists if decision.rules else {}
 
-    def said(condition: Any) -> str:
+    def said(condition: Condition | None) -> str:
         return say(condition, lists, SHOWN_VALUES)
 
     mending = ""

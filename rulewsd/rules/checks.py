@@ -8,7 +8,7 @@ from rulewsd.errors import Diagnostic
 from rulewsd.features import Near, Slot
 from rulewsd.files import PathLike
 from rulewsd.rules.edits import edits, is_learned_list, values_in
-from rulewsd.rules.ledger import ONCE
+from rulewsd.rules.ledger import EDITED
 from rulewsd.rules.loading import parse_leniently
 from rulewsd.rules.model import (
     And,
@@ -28,6 +28,7 @@ from rulewsd.rules.model import (
 from rulewsd.rules.shelf import Unread, stored
 from rulewsd.rules.source import Source
 from rulewsd.rules.spelling import lists_named_in
+from rulewsd.rules.stamps import KEPT_EDITS
 from rulewsd.text import load_analyser
 from rulewsd.text.languages import language_code
 from rulewsd.text.lemmas import ENGLISH
@@ -65,7 +66,7 @@ def _is_untouched(item: Block | Unread, own_lists: Lists) -> bool:
     """Whether a person has surely had no hand in it. Most blocks of a large file then need no parsing."""
     return (
         isinstance(item, Unread)
-        and not any(sign in item.stamp for sign in (ONCE, " o=", " m="))
+        and not any(sign in item.stamp for sign in (EDITED, *KEPT_EDITS))
         and not (own_lists and own_lists.keys() & lists_named_in(item.text))
     )
 

@@ -58,10 +58,12 @@ def _list_states(conditions: Collection[Condition], lists: Lists) -> set[str]:
 
 
 def _all(fields: Fields, letters: str) -> list[str]:
+    """The hashes of the fields with these letters, which `stamps` explains."""
     return [one for letter in letters for hashes in fields.get(letter, ()) for one in hashes]
 
 
 def _headed(fields: Fields, letter: str) -> dict[str, list[str]]:
+    """The hashes of each field with this letter, by its first."""
     return {hashes[0]: hashes[1:] for hashes in fields.get(letter, ()) if hashes}
 
 
@@ -94,8 +96,7 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
     """Given the file's lists, a figure is also stale when a list that it rests on has changed."""
     fields, items = read_stamp(block), _items(block)
     hasher = _follow_renaming(block, fields)
-    order, theirs, known = _all(fields, "r"), set(_all(fields, "o")), set(_all(fields, "rp"))
-    known |= set(_all(fields, "l"))
+    order, theirs, known = _all(fields, "r"), set(_all(fields, "o")), set(_all(fields, "rpl"))
     states = list(map(hasher.state, items))
     if len(set(states)) < len(states):  # the learner says nothing twice, so a copy is the person's
         theirs |= {hasher.state(item) for item, times in Counter(items).items() if times > 1}
@@ -143,10 +144,8 @@ def _joint(states: Iterable[str]) -> str:
 def _follow_renaming(block: Block, fields: Fields) -> Hasher:
     """A new sense is one that has gone, renamed, if most of its rules and cues were that one's."""
     word, renamed = block.target.word, {name: "".join(key) for name, key in _headed(fields, "n").items()}
-    stamped, keys = (
-        _headed(fields, "s"),
-        {name: Hasher(word, renamed).key(name) for name in block.sense_names()},
-    )
+    stamped = _headed(fields, "s")
+    keys = {name: Hasher(word, renamed).key(name) for name in block.sense_names()}
     gone = [key for key in stamped if key not in keys.values()]
     new = [name for name, key in keys.items() if key not in stamped]
     by_sense = _by_sense(block) if gone and new else {}

@@ -20,7 +20,7 @@ from rulewsd.rules.model import Header, Target
 
 MARK = "#@ "
 BANNER = f"{MARK}Fingerprints of what was learned, by which rulewsd knows your edits. Leave them as they are."
-ONCE = " !"
+EDITED = " !"  # ends the stamp of an edited block, with the checksum that it had as learned
 KEY_LENGTH = 8  # 48 bits: no two of a whole language's words should share a key
 
 _LINE = re.compile(rf"\n{MARK}(.*)")
@@ -50,9 +50,9 @@ def checksum(text: str) -> str:
     return f"{crc32(text.encode(errors='surrogatepass')):08x}"
 
 
-def reread(stamp: str, learned_checksum: str) -> str:
+def marked_edited(stamp: str, learned_checksum: str) -> str:
     """The stamp of a block whose text is no longer as it was learned."""
-    return stamp if not stamp or ONCE in stamp else f"{stamp}{ONCE}{learned_checksum}"
+    return stamp if not stamp or EDITED in stamp else f"{stamp}{EDITED}{learned_checksum}"
 
 
 def frame_of(header: Header, list_names: Iterable[str]) -> str:

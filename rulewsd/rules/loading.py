@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
-from rulewsd.rules.ledger import Ledger, checksum, frame_of, key_of, reread, take_ledger
+from rulewsd.rules.ledger import Ledger, checksum, frame_of, key_of, marked_edited, take_ledger
 from rulewsd.rules.model import Block, Header, RuleFile, Target, WordList
 from rulewsd.rules.reader import Reader
 from rulewsd.rules.shelf import Shelf, Unread
@@ -131,7 +131,7 @@ def _hand_out_stamps(reader: Reader, ledger: Ledger) -> set[str]:
             if not isinstance(item, Unread):
                 keys.add(key := key_of(name))
                 stamp = ledger.stamps.get(key, "")
-                stamp = reread(stamp, checksums.get(key, "")) if isinstance(item, Block) else stamp
+                stamp = marked_edited(stamp, checksums.get(key, "")) if isinstance(item, Block) else stamp
                 shelf[name] = replace(item, stamp=stamp)  # type: ignore[index, assignment]
     return keys
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulewsd.features import DEFAULT_REACH, Feature, Need
-from rulewsd.text import load_analyser
+from rulewsd.features import Feature, Need
+from rulewsd.text import DEFAULT_REACH, load_analyser
 from rulewsd.text.lemmas import ENGLISH
 
 FORMAT = 1

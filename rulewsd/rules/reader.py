@@ -21,8 +21,7 @@ MOST_MISTAKES = 200  # past this, it is not a rule file at all
 LONGEST_STATEMENT = 5_000_000  # characters: room for a list of a language's every word
 LONGEST_LOGIC = 20_000  # characters of a statement outside its quotes and commas
 
-HEADER = ("format", "language", "context", "analyser")
-TOP_LEVEL = (*HEADER, "list", "word", "first_senses")
+TOP_LEVEL = ("format", "language", "context", "analyser", "list", "word", "first_senses")
 
 _VALUES = re.compile(r'"[^"\n]*"|[\s,]+')
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
@@ -59,10 +58,8 @@ class Reader:
 
     def read(self, text: str, first_line: int) -> None:
         if conflict := _CONFLICT.search(text):
-            line, help = (
-                first_line + text.count("\n", 0, conflict.start()),
-                "keep the lines that you want, and delete the markers",
-            )
+            line = first_line + text.count("\n", 0, conflict.start())
+            help = "keep the lines that you want, and delete the markers"
             raise RulewsdError(self.source.about(line, "the file has a conflict left from a merge", help))
         for written in statements(text, first_line):
             if written.codes:
@@ -100,7 +97,8 @@ class Reader:
         if node.kind in TOP_LEVEL:
             # A list may stand among the rules that use it.
             place["above"] = self._own_comments(written.above)
-            getattr(self, "_setting" if node.kind in HEADER else f"_{node.kind}")(node, meaning, place)
+            readers = {"list": self._list, "word": self._word, "first_senses": self._first_senses}
+            readers.get(node.kind, self._setting)(node, meaning, place)
             if written.rows:
                 self._rows(written)
         elif self._draft:

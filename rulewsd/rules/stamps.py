@@ -19,11 +19,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulewsd.features import Slot
-from rulewsd.rules.ledger import ONCE, digest, key_of
+from rulewsd.rules.ledger import EDITED, digest, key_of
 from rulewsd.rules.model import Block, Condition, Match, Not, Otherwise, Rule, Sense, Target, WordList
 from rulewsd.rules.spelling import kind_of
 
 HASH = 5  # characters, or 30 bits
+KEPT_EDITS = (" o=", " m=")  # how the fields open that hold what a person wrote or moved
 
 Fields = Mapping[str, list[list[str]]]
 
@@ -132,7 +133,7 @@ def _meanings_by_value(condition: Condition | None) -> list[str]:
 
 def read_stamp(block: Block) -> Fields:
     """Each letter's fields. There are none where the stamp is lost or damaged."""
-    check, _, body = block.stamp.partition(ONCE)[0].partition(" ")
+    check, _, body = block.stamp.partition(EDITED)[0].partition(" ")
     fields = defaultdict(list)
     for one in body.split() if check == hash_of(key_of(block.target), body) else ():
         fields[one[0]].append([one[at : at + HASH] for at in range(2, len(one), HASH)])

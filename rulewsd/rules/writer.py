@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from rulewsd.features import Near, Phrase
 from rulewsd.rules.figures import BORROWED, write_figure, write_provenance
 from rulewsd.rules.layout import Break, Line, Piece, Set, comment_lines, flat, joined, lay_out
-from rulewsd.rules.ledger import BANNER, MARK, ONCE, checksum, frame_of, key_of
+from rulewsd.rules.ledger import BANNER, EDITED, MARK, checksum, frame_of, key_of
 from rulewsd.rules.model import (
     END,
     FORMAT,
@@ -50,7 +50,7 @@ def write(rule_file: RuleFile) -> str:
             parts.append(write_block(item) if isinstance(item, Block) else write_list(item))
         if item.stamp:
             now = checksum(parts[-1])
-            entries[key_of(name)] = f" {now} {item.stamp.removesuffix(ONCE + now)}"
+            entries[key_of(name)] = f" {now} {item.stamp.removesuffix(EDITED + now)}"
     table = FirstSenses.of(rule_file.first_senses)
     parts += [_table(table, remarks), joined(comment_lines(remarks.get(END, _BARE).above, ""))]
     entries |= {key: "" for key in sorted(rule_file.deleted) if key not in entries}

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from rulewsd.c45.table import Floats, Indices
 from rulewsd.features import Near
-from rulewsd.learning.cues import MOST_POINTS, Around, Cues, Evidence, Recipe
+from rulewsd.learning.cues import MOST_POINTS, Cues, Evidence, Recipe, Settled
 from rulewsd.learning.drafting import Drafter
 from rulewsd.learning.encoding import Cases
 from rulewsd.rules.model import Condition, Cue, CueList, Match
@@ -54,13 +54,13 @@ class BorrowingEvidence(Evidence):
         cells = np.ones(len(cases.rows)), (cases.rows, cases.columns)
         self._table = csr_array(cells, (cases.size, len(self._values)))
 
-    def fit(self, recipe: Recipe, around: Around | None = None) -> Cues:
-        around = around or Around()
-        model = self._model(super().fit(replace(recipe, size=max(recipe.size, MODEL_SIZE)), around), around)
+    def fit(self, recipe: Recipe, settled: Settled | None = None) -> Cues:
+        settled = settled or Settled()
+        model = self._model(super().fit(replace(recipe, size=max(recipe.size, MODEL_SIZE)), settled), settled)
         made_up = model.made_up(self._table, self._labels, self._topical)
         return self._rounded(model.imitated(made_up, recipe.size, self._allows))
 
-    def _model(self, own: Cues, around: Around) -> Model:
+    def _model(self, own: Cues, settled: Settled) -> Model:
         topical, width = np.flatnonzero(self._topical), self.cases.width
         words = [self._values[column] for column in topical.tolist()]
         weights, reach = np.zeros((2, len(self.counts), len(self._values)))
@@ -69,8 +69,8 @@ class BorrowingEvidence(Evidence):
             self._vectors, words, self._table[:, topical], self._labels
         )
         weights[own.senses, own.columns] += own.points * own.unit
-        if around.ruled is not None:
-            reach[:, np.flatnonzero(around.ruled)] = 0
+        if settled.ruled is not None:
+            reach[:, np.flatnonzero(settled.ruled)] = 0
         # Cues only add, and moving a column's weights together changes no decision.
         weights = (weights - np.median(weights[self.present], 0)).clip(0) * self.present[:, None]
         return Model(weights, np.where(self.present, own.head_start * own.unit, -np.inf), reach)

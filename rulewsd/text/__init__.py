@@ -3,10 +3,11 @@
 from rulewsd.text.analyser import Analyser, load_analyser
 from rulewsd.text.languages import guess_language
 from rulewsd.text.passage import TAGS, Annotation, Parse, Passage
-from rulewsd.text.stream import Piece, paragraphs
+from rulewsd.text.stream import DEFAULT_REACH, Piece, paragraphs
 from rulewsd.text.tokens import SHAPES, fold, shape, split
 
 __all__ = [
+    "DEFAULT_REACH",
     "SHAPES",
     "TAGS",
     "Analyser",

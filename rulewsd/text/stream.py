@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rulewsd.text.passage import Passage
 
+DEFAULT_REACH = 50  # tokens of context on each side of a target
 LONGEST_PIECE = 1 << 16  # characters; a longer paragraph comes in overlapping pieces
 SPARE_TOKENS = 30  # of margin beyond the reach: for a long target, and the context of the context's tags
 ROOM_PER_TOKEN = 20  # characters; ample for most text
@@ -19,7 +20,7 @@ _BLANK_LINE = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}")
 class Piece:
     """A paragraph with the blank line that ends it, or a part of a very long one.
 
-    Analyse all of `text`, but deal only with the words that start in `text[start:stop]`, the piece's `own`
+    Analyse all of `text`, but deal only with the words that start in `text[start:stop]`, the piece's own
     text. What lies outside is context that the neighbouring pieces own; a whole paragraph has none.
     Joined, the pieces' own texts are the source.
     """
@@ -29,12 +30,8 @@ class Piece:
     start: int
     stop: int
 
-    @property
-    def own(self) -> str:
-        return self.text[self.start : self.stop]
 
-
-def paragraphs(chunks: Iterable[str], by_line: bool = False, reach: int = 50) -> Iterator[Piece]:
+def paragraphs(chunks: Iterable[str], by_line: bool = False, reach: int = DEFAULT_REACH) -> Iterator[Piece]:
     """Cut text after each blank line, or each line. How the text is divided into chunks makes no difference.
 
     Wherever a long paragraph is cut, each word keeps `reach` tokens of context on both sides.

@@ -25,7 +25,7 @@ def test_blank_lines_end_paragraphs(end):
 def test_chunks_make_no_difference_and_nothing_is_lost(text, size, by_line):
     pieces = list(paragraphs(in_chunks(text, size), by_line))
     assert pieces == list(paragraphs([text], by_line))
-    assert "".join(piece.own for piece in pieces) == text
+    assert "".join(piece.text[piece.start : piece.stop] for piece in pieces) == text
     assert all(text.startswith(piece.text, piece.offset) for piece in pieces)
 
 
@@ -61,7 +61,7 @@ def test_a_word_sees_the_same_wherever_a_long_paragraph_is_cut(unit):
     pieces = list(paragraphs(in_chunks(text, 5000)))
     assert len(pieces) > 2
     assert pieces == list(paragraphs([text]))
-    assert "".join(piece.own for piece in pieces) == text
+    assert "".join(piece.text[piece.start : piece.stop] for piece in pieces) == text
     found = [view for p in pieces for view in views(p.text, p.start, p.stop, p.offset)]
     assert found == list(views(text, 0, len(text), 0))
 
@@ -69,4 +69,6 @@ def test_a_word_sees_the_same_wherever_a_long_paragraph_is_cut(unit):
 @pytest.mark.parametrize("unit", [" ", "x", "word" + " " * 3000])
 def test_text_with_hardly_a_token_is_passed_on_whole(unit):
     text = unit * (3 * LONGEST_PIECE // len(unit))
-    assert "".join(piece.own for piece in paragraphs(in_chunks(text, 9000))) == text
+    assert (
+        "".join(piece.text[piece.start : piece.stop] for piece in paragraphs(in_chunks(text, 9000))) == text
+    )
