@@ -49,7 +49,7 @@ class Explanation:
         return "\n".join(self.lines(Layout()))
 
     def _repr_html_(self) -> str:
-        from rulewsd.reporting.drawing.words import notebook_cell
+        from rulewsd.reporting.markup import notebook_cell
 
         text = "\n".join(self.lines(Layout(most_cues=MOST_CUES)))
         return notebook_cell(text, [self.picture()] if self.summaries else [])

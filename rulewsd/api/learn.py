@@ -47,7 +47,8 @@ class Learning:
         return "\n".join(summarise(self.words, self.rules.lists))
 
     def _repr_html_(self) -> str:
-        from rulewsd.reporting.drawing.words import notebook_cell, word_picture
+        from rulewsd.reporting.drawing.words import word_picture
+        from rulewsd.reporting.markup import notebook_cell
 
         places = ((self.rules, one.block.target) for one in self.words[:DRAWN_WORDS])
         return notebook_cell(repr(self), (word_picture([place], tree=False) for place in places))

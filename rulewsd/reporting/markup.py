@@ -3,7 +3,7 @@
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -18,6 +18,7 @@ from rulewsd.errors import counted
 from rulewsd.evaluation.scores import Share
 from rulewsd.evaluation.tables import percent, span
 from rulewsd.interpreter.prose import quoted
+from rulewsd.reporting.drawing import Picture
 from rulewsd.reporting.overview import DRAWN_WORDS, PLAIN_WORDS, Overview, keys_of
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject
@@ -102,6 +103,12 @@ def render_page(
             **context,
         )
     )
+
+
+def notebook_cell(text: str, pictures: Iterable[Picture]) -> str:
+    """HTML with the text, and under it the pictures; the first is unfolded."""
+    drawn = [(picture, picture._repr_svg_()) for picture in pictures]
+    return environment().get_template("notebook.html").render(text=text, pictures=drawn)
 
 
 def _rows(sections: Sequence[Section], columns: set[str]) -> list[list[Any]]:

@@ -1,8 +1,6 @@
-"""The picture of a word, from the rule files that know it; and pictures as a notebook shows them."""
+"""The picture of a word, from the rule files that know it."""
 
-from collections.abc import Iterable, Sequence
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from collections.abc import Sequence
 
 from rulewsd.errors import error
 from rulewsd.interpreter.prose import PARTS_OF_SPEECH
@@ -34,14 +32,6 @@ def word_picture(places: Sequence[tuple[RuleFile, Target]], *, tree: bool) -> Pi
             f"{picture.title}. {joined.title}", Question(f"it is {kind}", picture.root, joined.root)
         )
     return joined
-
-
-def notebook_cell(text: str, pictures: Iterable[Picture]) -> str:
-    """HTML with the text, and under it the pictures; the first is unfolded."""
-    loader = PackageLoader("rulewsd.templates", "")
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    drawn = [(picture, picture._repr_svg_()) for picture in pictures]
-    return templates.get_template("notebook.html").render(text=text, pictures=drawn)
 
 
 def _flow(rules: RuleFile, target: Target) -> Picture:
