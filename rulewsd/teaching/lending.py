@@ -13,6 +13,7 @@ from rulewsd.teaching.vectors import Vectors, unit
 PENALTY = 6.0  # times the number of cases to the following power
 PENALTY_POWER = 0.3
 SAY = 3.0  # of the vectors against the data; a strong penalty, scaled up, does better than a weak one
+FEW_CASES = 300  # with more, the data know better, and the say falls with the square root of their number
 MOST_STEPS = 40
 FOCUS = 11.0  # how much likelier a word is in a sense's contexts, in log-odds, for pointing the same way
 PRIOR_WORDS = 800  # a sense's own counts are trusted as much as the vectors once it has this many words
@@ -32,7 +33,8 @@ def opinion(vectors: Vectors, words: Sequence[str], bags: csr_array, labels: Flo
     slopes[present] = _logistic(bags @ directions, balanced[present])
     # The typical word of these contexts speaks for no sense, or else a long context would.
     uses = balanced.sum(0) @ bags
-    weights = SAY * strengths * (slopes @ (directions - uses @ directions / max(1, uses.sum())).T)
+    say = SAY * min(1, FEW_CASES / bags.shape[0]) ** 0.5
+    weights = say * strengths * (slopes @ (directions - uses @ directions / max(1, uses.sum())).T)
 
     counts = labels @ bags
     sizes = counts.sum(1, keepdims=True)
