@@ -12,6 +12,7 @@ Output is compared loosely: any number stands for any other, spacing does not co
 stands for any lines. With RULEWSD_REFRESH_DOCS=1, the pages are rewritten with what was really printed.
 """
 
+import doctest
 import io
 import os
 import re
@@ -19,6 +20,7 @@ import shutil
 import subprocess
 import sysconfig
 from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,11 @@ PAGES = [
     page
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
     if re.search(r"<!-- (run|file|edit)\b", page.read_text(encoding="utf-8"))
+]
+EXEMPLIFIED = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(ROOT.glob("rulewsd/**/*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
 ]
 STEPS = {
     "console": re.compile(r"^(\$ (?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", re.MULTILINE),
@@ -158,3 +165,9 @@ def test_a_page_that_misleads_fails(language, body, scratch):
 def test_refreshing_updates_the_figures_and_keeps_the_gaps(scratch):
     page = "<!-- run -->\n```console\n$ printf 'a\\nb\\nright 91.5%%\\n'\na\n...\nright {}%\n```\n"
     assert replay(page.format("9"), refresh=True) == page.format("91.5")
+
+
+@pytest.mark.parametrize("module", EXEMPLIFIED)
+def test_the_examples_in_docstrings_hold(module):
+    failed, attempted = doctest.testmod(import_module(module))
+    assert attempted and not failed

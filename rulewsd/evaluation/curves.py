@@ -65,18 +65,8 @@ class Curve:
         """A curve is short, so `most` cuts nothing."""
         yield f"Learning, cross-validated in {self.folds} folds. Labels, rules and cues are means for a word."
         yield ""
-        rows = [
-            [
-                "limit",
-                "labels",
-                "rules",
-                "cues",
-                "accuracy",
-                "95% interval",
-                "mean over words",
-                "most frequent",
-            ]
-        ]
+        scores = ("accuracy", "95% interval", "mean over words", "most frequent")
+        rows = [["limit", "labels", "rules", "cues", *scores]]
         for one in self.points:
             limit = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in one.setting.items())
             rows.append(

@@ -14,7 +14,7 @@ from rulewsd.learning.lesson import Assignment
 from rulewsd.learning.options import MAX_CUES, MAX_RULES, STYLES, Options
 from rulewsd.learning.paper_rules import Compiler
 from rulewsd.learning.paper_tree import LEMMA, RANK, Fixed, Instance, PaperTree, fixed_values, values_of
-from rulewsd.learning.word import FEWEST_TO_HOLD_OUT, FOLDS, Learned
+from rulewsd.learning.word import FOLDS, Learned, held_out_of
 from rulewsd.rules.model import Block, Header, Provenance, Sense
 from rulewsd.text import load_analyser
 
@@ -123,9 +123,7 @@ def _held_out(words: Sequence[Word], seed: int) -> list[list[bool]]:
     decided: dict[tuple[str, int], bool] = {}
     held = []
     for word in words:
-        can_spare = len(word.records) >= FEWEST_TO_HOLD_OUT and len(word.senses) > 1
-        placed = zip(word.records, folds_of(word.records, FOLDS, seed).tolist(), strict=True)
-        held.append(
-            [decided.setdefault((r.text, r.start), can_spare and at == FOLDS - 1) for r, at in placed]
-        )
+        spared = held_out_of(folds_of(word.records, FOLDS, seed)) & (len(word.senses) > 1)
+        placed = zip(word.records, spared.tolist(), strict=True)
+        held.append([decided.setdefault((record.text, record.start), out) for record, out in placed])
     return held

@@ -83,13 +83,11 @@ class Committee:
         members = tuple(member.learning(row, label) for member in self.members)
         return replace(self, members=members, learned=(*self.learned, (row, label)))
 
-    def after(self, unlabelled: Indices, threshold: float = THRESHOLD, reweigh: bool = True) -> "Committee":
+    def after(self, unlabelled: Indices, reweigh: bool = True) -> "Committee":
         """One pass through these rows, in order: a certain case moves weights, an uncertain one is learned.
 
         The vote is weighted but certainty counts heads, as in the paper. Without `reweigh` the weights stay.
         """
-        if threshold < 1:
-            raise ValueError("below a threshold of 1, trees would lose weight by agreeing with the vote")
         committee, done = self, 0
         while done < len(unlabelled):
             rows = unlabelled[done : done + LOOKAHEAD]
@@ -98,7 +96,7 @@ class Committee:
                 label = int(likeliest(committee.shares(ballot[None]))[0])
                 agrees = ballot == label
                 pro, contra = int(agrees.sum()), int((~agrees).sum())
-                if pro < threshold * contra:
+                if pro < THRESHOLD * contra:
                     committee = committee.learning(row, label)
                     break
                 if contra and reweigh:  # if all agree, all would gain alike

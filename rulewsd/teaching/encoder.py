@@ -11,6 +11,7 @@ from rulewsd.teaching.pretrained import load_encoder
 from rulewsd.teaching.selftraining import Bayes
 from rulewsd.teaching.teacher import Course, Teach
 from rulewsd.teaching.vectors import unit
+from rulewsd.text.lemmas import ENGLISH
 
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -47,7 +48,7 @@ class EncoderTeacher:
 
 def encoder_teacher(language: str, model: PathLike | None) -> EncoderTeacher:
     """The model is loaded at once, so that it is downloaded by one process, and a mistake shows early."""
-    name = os.fspath(model or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER))
+    name = os.fspath(model or (ENGLISH_ENCODER if language == ENGLISH else MULTILINGUAL_ENCODER))
     load_encoder(name)
     return EncoderTeacher(name)
 

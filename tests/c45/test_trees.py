@@ -1,4 +1,3 @@
-import doctest
 import pickle
 import sys
 
@@ -11,10 +10,6 @@ from hypothesis import strategies as st
 from rulewsd import c45
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
-
-
-def test_the_example_in_the_docstring_runs():
-    assert doctest.testmod(c45) == (0, 4)
 
 
 @settings_of_run(max_examples=25)

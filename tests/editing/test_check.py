@@ -56,7 +56,8 @@ def test_what_was_just_learned_passes_a_strict_check_on_its_data(run, examples):
 
 
 def test_a_rule_file_may_be_named_alone(run, edit, tmp_path):
-    run("check", edit("THEN shore", "THEN shoer", tmp_path / "other.rules"), status=1)
+    shown = run("check", edit("THEN shore", "THEN shoer", tmp_path / "other.rules"), status=1)
+    assert "other.rules:5" in shown
 
 
 def test_watching_scores_each_save_and_survives_broken_ones(rules, edit, tmp_path):

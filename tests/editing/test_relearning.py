@@ -231,7 +231,7 @@ def test_a_file_written_by_hand_is_filled_in(bench):
         assert not rules.blocks[Target("cell")].stamp and rules.first_senses == {Target("pen"): "tool"}
         assert bench.text.startswith("# Ours.") and "# ink" in bench.text
         assert "warning: the test fails" in said
-        assert not [one for one in check_rules(rules) if one.severity == "error"]
+        assert [one.message for one in check_rules(rules)] == ["list `spare` is never used"]
 
 
 def test_a_borrowed_table_keeps_changed_and_deleted_rows():

@@ -72,7 +72,8 @@ def test_a_mutated_file_is_refused_or_tags(mutations):
     else:
         assert all(found.line for found in check_rules(rules))
         assert parse(write(rules)) == rules
-        assert Tagger(rules).tag("The bank lost interest in MS and a pen.") is not None
+        text = "The bank lost interest in MS and a pen."
+        assert all(text[one.start : one.end] == one.form for one in Tagger(rules).tag(text))
 
 
 WORDS = st.text(min_size=1, max_size=6) | st.sampled_from(["if", "THEN", "NOUN", "a b", "0", "#", "은행"])

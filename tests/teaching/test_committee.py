@@ -106,8 +106,3 @@ def test_weights_do_not_overflow():
 
 def test_weights_can_be_kept_equal():
     assert voting(1, 1, 0).after(ONE_CASE, reweigh=False).weights == pytest.approx([1 / 3] * 3)
-
-
-def test_a_threshold_below_one_is_refused():
-    with pytest.raises(ValueError, match="threshold"):
-        voting(0).after(ONE_CASE, threshold=0.5)
