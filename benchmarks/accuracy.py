@@ -139,7 +139,9 @@ def plot(results: Mapping[str, Sequence[Result]], path: Path) -> None:
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2 * columns, frameon=False)
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=2 * columns, frameon=False
+    )
     figure.supxlabel("rules and cues in the whole suite", fontsize=10)
     figure.supylabel("accuracy (%)", fontsize=10)
     figure.savefig(path, dpi=100)
