@@ -87,7 +87,7 @@ def learn(
     A person's edits to that file are kept, unless `afresh`, which saves it beside the new one instead.
     `report` names a web page to write about it.
     """
-    check_page_name(report)
+    check_page_name(report, rules=output)
     options = Options(max_rules=max_rules, max_cues=max_cues if cues else 0, seed=seed)
     check_style(style, options, unlabelled=unlabelled, vectors=vectors, similar=similar or dictionary)
     place = Output.at(output, afresh)

@@ -47,7 +47,7 @@ class Run:
         """The output, part by part. `reading` has the options of `open_input`."""
         last = "\n\n"
         for path in expand(sources):
-            source = open_input(path, language=self._language, **reading)
+            source = open_input(path, language=self._language, find=self._engine.targets, **reading)
             if self._format in ("text", "conllu") and not last.endswith(("\n\n", "\n\r\n")):
                 yield "\n" if last.endswith("\n") else "\n\n"  # each file's text starts a paragraph
                 last = "\n\n"

@@ -32,7 +32,7 @@ def tag(
     To tag many times by the same rules, keep a `Tagger`.
     """
     tagger = Tagger(rules, min_precision=min_precision)
-    language = tagger.engine.analyser.language
+    language, find = tagger.engine.analyser.language, tagger.engine.targets
     if isinstance(data, str):
         return list(tagger.tag_stream([data], lines=lines))
     if not isinstance(data, os.PathLike):
@@ -40,12 +40,12 @@ def tag(
         if any(isinstance(one, str) for one in given):
             remedy = "for many texts use `Tagger.tag_texts`, and for an open file `Tagger.tag_stream`"
             raise error("a string is not a record", remedy)
-        corpus = read(given, key=key, columns=columns, language=language, labelled=False)
+        corpus = read(given, key=key, columns=columns, language=language, labelled=False, find=find)
         _warn(corpus.notes)
         return list(tagger.tag_records(corpus.records))
     decisions: list[Decision] = []
     for path in expand([data]):
-        source = open_input(path, format=input_format, key=key, columns=columns, language=language)
+        source = open_input(path, format=input_format, key=key, columns=columns, language=language, find=find)
         if source.kind == "conllu":
             decisions += chain.from_iterable(decide_stretches(tagger.engine, list(source.stretches())))
         elif source.kind == "text":

@@ -1,12 +1,15 @@
 """What every reader is told."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.keys import Key
+from rulewsd.corpus.record import Record
 
 NO_SENSE = "with no sense"
+
+Find = Callable[[str], list[Record]]  # the targets that some rules have in a text
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Options:
     labelled: bool = True  # whether records with no sense are left out
     columns: Mapping[str, str] = field(default_factory=dict)  # from a field's name to the user's name for it
     key: Key | None = None
+    find: Find | None = None  # for rows that give nothing but their text
     corpus: str = ""  # the name of many files that get one note between them
     findings: Findings = field(default_factory=Findings)
 

@@ -10,7 +10,7 @@ from rulewsd.corpus import labels, rows
 from rulewsd.corpus.columns import check_fields
 from rulewsd.corpus.findings import BadRecord, quoted
 from rulewsd.corpus.keys import Key
-from rulewsd.corpus.options import Options
+from rulewsd.corpus.options import Find, Options
 from rulewsd.corpus.record import Corpus, Record
 from rulewsd.corpus.sources import expand, open_source
 from rulewsd.errors import Diagnostic, RulewsdError
@@ -30,6 +30,7 @@ def read(
     columns: Mapping[str, str] | None = None,
     language: str = "en",
     labelled: bool = True,
+    find: Find | None = None,
 ) -> Corpus:
     """The records of files, folders, "-", `nltk:` names, Records, dicts or a DataFrame, in order.
 
@@ -37,7 +38,7 @@ def read(
     no sense are left out with a note. All bad records are reported together in one `RulewsdError`.
     """
     given = listed(sources)
-    options = options_for(key, columns, language, labelled)
+    options = options_for(key, columns, language, labelled, find)
     with _collector_paused():
         records = list(_records(given, options))
     options.findings.raise_errors()
@@ -74,10 +75,10 @@ def _collector_paused() -> Iterator[None]:
 
 
 def options_for(
-    key: PathLike | None, columns: Mapping[str, str] | None, language: str, labelled: bool
+    key: PathLike | None, columns: Mapping[str, str] | None, language: str, labelled: bool, find: Find | None
 ) -> Options:
     check_fields(columns or {})
-    return Options(language, labelled, columns or {}, None if key is None else Key(key))
+    return Options(language, labelled, columns or {}, None if key is None else Key(key), find)
 
 
 def _records(given: list[Data], options: Options) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -16,6 +17,7 @@ from rulewsd.corpus.wordnet import SENSE_KEY, part_of_speech
 
 Row = tuple[int, Mapping[str, Any]]  # with its line
 
+OF_ONE_OCCURRENCE = {"word", "start", "end", "sense"}
 MOST_LAYOUTS = 1000  # that are remembered
 _NUMBER = re.compile(r"\s*-?\d{1,12}(?:[.,]0+|(?:[.,]\d+)?[eE]\+?0?\d)?\s*")  # as spreadsheets write them
 
@@ -32,7 +34,9 @@ def records(rows: Iterable[Row], file: str, options: Options) -> Iterator[Record
                 layout = layouts[names] = _layout(names, options)
             if not has_gold and (has_gold := row.get("gold") not in (None, "")):  # `tag` may leave it empty
                 _note_unread_gold(layout, file, options)
-            if record := _record(layout, row, file, line, options, offsets):
+            if (found := _found(layout, row, file, line, options)) is not None:
+                yield from found
+            elif record := _record(layout, row, file, line, options, offsets):
                 yield record
         except BadRecord as fault:
             options.findings.bad(fault, file, line)
@@ -57,6 +61,24 @@ def absent_column(
 ) -> tuple[str, str] | None:
     absent = [field for field in ("text", *options.columns) if field not in layout]
     return columns.missing(absent[0], names, options.columns) if absent else None
+
+
+def _found(
+    layout: dict[str, str], row: Mapping[str, Any], file: str, line: int, options: Options
+) -> list[Record] | None:
+    """A record for each target in a row that is only a text to tag. None if the row says which is meant."""
+    text = row[layout["text"]]
+    if not options.find or options.key or not isinstance(text, str) or layout.keys() & OF_ONE_OCCURRENCE:
+        return None
+    found = options.find(text)
+    if any(text[one.start - 1 : one.end + 1] == f"[{one.form}]" for one in found):
+        return None
+    if not found:
+        if "[" in text:
+            return None
+        options.findings.skip("with none of the rules' words", file, line)
+    id = _label(row[layout["id"]], "id") if "id" in layout else ""
+    return [replace(one, id=id or None, fields=row, file=file, line=line, columns=layout) for one in found]
 
 
 def _record(

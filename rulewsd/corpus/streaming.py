@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 from rulewsd.corpus.marks import Unmarked, unmark
-from rulewsd.corpus.options import Options
+from rulewsd.corpus.options import Find, Options
 from rulewsd.corpus.reading import options_for
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.sources import Source, open_source
@@ -84,7 +84,8 @@ def open_input(
     key: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     language: str = "en",
+    find: Find | None = None,
 ) -> Input:
     """Open a file, "-" or an `nltk:` name. `format` is one of `INPUT_FORMATS`; `expand` lists a folder."""
-    options = options_for(key, columns, language, labelled=False)
+    options = options_for(key, columns, language, labelled=False, find=find)
     return Input(open_source(source, options, format), options)

@@ -8,8 +8,9 @@ from rulewsd.corpus.record import Record
 from rulewsd.errors import error
 from rulewsd.features import Occurrence, lacking
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.finder import Chain, Finder, chain, in_doubt, is_all_words
+from rulewsd.interpreter.finder import Chain, Finder, chain, in_doubt
 from rulewsd.interpreter.layer import Layer
+from rulewsd.interpreter.lexicon import is_all_words
 from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.interpreter.sieve import Sieve, sieve_for
 from rulewsd.rules.model import RuleFile
@@ -60,6 +61,14 @@ class Engine:
     def knows(self, word: str) -> bool:
         """Whether any file has a block or a first sense for a word of this spelling."""
         return bool(self.finder.lexicon.named(word))
+
+    def targets(self, text: str) -> list[Record]:
+        """A record of the whole text for each target in it."""
+        passage = self.analyser.analyse(text)
+        return [
+            Record(target.word, text, passage.starts[first], passage.ends[stop - 1], pos=target.pos)
+            for first, stop, ((target, *_), *_) in self.finder.find([passage])[0]
+        ]
 
     def tag_pieces(self, pieces: Sequence[Piece]) -> list[list[Decision]]:
         """The decisions in each piece of running text."""

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from rulewsd.corpus.record import Record
 from rulewsd.features import Occurrence
-from rulewsd.interpreter.lexicon import Claim, Lexicon
+from rulewsd.interpreter.lexicon import Claim, Lexicon, is_all_words
 from rulewsd.rules.model import RuleFile
 from rulewsd.text import Analyser, Passage, split
 from rulewsd.text.lemmas import ENGLISH
 from rulewsd.text.tokens import REMEMBERED_WORDS
 
-ALL_WORDS = 1000  # blocks; a file with so many, or with first senses, was not made word by word
 COUNTS_AS = {"AUX": "VERB", "PROPN": "NOUN"}
 FALLBACK_ORDER = {"NOUN": 0, "VERB": 1, "ADJ": 2, "ADV": 3}  # the commonest first
 FUNCTION_TAGS = frozenset({"ADP", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ", "SYM"})
@@ -98,10 +97,6 @@ class Finder:
                     or _is_meant(claim.target.pos, word, tags, is_function)
                 )
         return chain(claims, tags)
-
-
-def is_all_words(file: RuleFile) -> bool:
-    return bool(file.first_senses) or len(file.blocks) >= ALL_WORDS
 
 
 def in_doubt(claims: Iterable[Claim]) -> bool:

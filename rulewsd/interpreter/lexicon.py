@@ -16,6 +16,7 @@ from rulewsd.rules.table import FirstSenses, read_row
 from rulewsd.text import Passage, split
 from rulewsd.text.tokens import REMEMBERED_WORDS
 
+ALL_WORDS = 1000  # blocks; a file with so many, or with first senses, was not made word by word
 # A row of first senses whose first token cannot be read off its start: "MS", "u.s.", "don't".
 _ODD_ROW = re.compile(r'\n(  "(?![a-z0-9][a-z0-9 _-]*+").*)')
 
@@ -63,9 +64,10 @@ class Lexicon:
         self._spellings: dict[str, list[tuple[str, Target, int, Way | None]]] = defaultdict(list)
         self._tables = [FirstSenses.of(file.first_senses) for file in files]
         for layer, file in enumerate(files):
+            own_first = not is_all_words(file)  # in a dictionary, "years" is seldom the entry for old age
             for target, forms in file.forms():
                 self._spellings[_first_token(target.word)].append((target.word, target, layer, Way.ITSELF))
-                for form in forms:
+                for form in forms | {target.word} if own_first else forms:
                     way = Way.LISTED_ITSELF if form == target.word else Way.LISTED
                     self._spellings[_first_token(form)].append((form, target, layer, way))
             for target, _ in map(read_row, _ODD_ROW.findall(f"\n{self._tables[layer].text}")):
@@ -166,6 +168,10 @@ class Lexicon:
                 while at < len(table.rows) and table.rows[at].startswith(opening):
                     target, at = read_row(table.rows[at])[0], at + 1
                     yield target.word, target, layer, None
+
+
+def is_all_words(file: RuleFile) -> bool:
+    return bool(file.first_senses) or len(file.blocks) >= ALL_WORDS
 
 
 def _claims_at(written: _Node | None, inflected: Sequence[_Node]) -> list[Claim]:

@@ -53,13 +53,13 @@ class Tagger:
     def tag_texts(self, texts: Iterable[str]) -> Iterator[list[Decision]]:
         """The decisions in each of many short texts, lazily. Each text is one context."""
         engine = self.engine
-        for batch in self._batches(texts, str):
+        for batch in self._batches([texts] if isinstance(texts, str) else texts, str):
             yield from engine.tag_passages(engine.analyser.analyse_all(batch))
 
     def tag_records(self, records: Iterable[Record]) -> Iterator[Decision]:
         """One decision for each record, lazily and in order."""
         engine = self.engine
-        for batch in self._batches(records, lambda record: record.text):
+        for batch in self._batches(records, _text_of):
             yield from engine.tag_records(batch)
 
     def _batches(self, items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
@@ -67,6 +67,12 @@ class Tagger:
             if doubt := self._watch.see(map(text_of, batch.items)):
                 warnings.warn(doubt.message, stacklevel=3)
             yield batch.items
+
+
+def _text_of(record: Record) -> str:
+    if not isinstance(record, Record):
+        raise error(f"a {type(record).__name__} is not a `Record`", "`rulewsd.tag` takes dicts and text too")
+    return record.text
 
 
 def each_layer(rules: Rules) -> list[PathLike | RuleFile]:

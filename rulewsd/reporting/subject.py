@@ -92,10 +92,12 @@ def basis_of(scores: Scores) -> Basis | None:
     return "training" if trained_on(scores.words) else "mixed"
 
 
-def check_page_name(output: PathLike | None) -> None:
+def check_page_name(output: PathLike | None, rules: PathLike | None = None) -> None:
     """`-o` names the rule file in `learn`, so a slip here must not write over that, or over the data."""
     if output is not None and Path(output).suffix.lower() not in ENDINGS:
         raise error("this is no name for a web page", "end the report's name in .html", file=output)
+    if output is not None and rules is not None and Path(output).resolve() == Path(rules).resolve():
+        raise error("the report would replace the rules", "give -o a name that ends in .rules", file=output)
 
 
 def anchor_of(target: Target) -> str:

@@ -248,3 +248,24 @@ def test_data_in_the_place_of_rules_is_named_as_such(examples):
 def test_learning_from_the_output_points_to_gold_only_if_there_is_any(text, noted):
     tag("-o", "out.csv", input=text)
     assert any("`gold`" in note.message for note in rulewsd.learn("out.csv", None).notes) == noted
+
+
+def test_a_sheet_of_sentences_gives_a_record_for_each_target():
+    Path("notes.csv").write_text(
+        "id,ward,text\n1,A,The bank [sic] and the banks.\n2,B,Nothing.\n3,C,One bank and a river [bank].\n"
+    )
+    result = tag("notes.csv", "--format", "jsonl")
+    found = [
+        (one["id"], one["ward"], one["start"], one["sense"])
+        for one in map(json.loads, result.stdout.splitlines())
+    ]
+    assert found == [("1", "A", 4, "firm"), ("1", "A", 23, "firm"), ("3", "C", 21, "shore")]
+    assert "none of the rules' words" in result.stderr
+    assert [one.sense for one in rulewsd.tag([{"text": "A river bank."}])] == ["shore"]
+
+
+def test_a_tagger_takes_one_text_whole_and_names_what_is_no_record():
+    tagger = rulewsd.Tagger()
+    assert [[one.sense for one in own] for own in tagger.tag_texts("A river bank.")] == [["shore"]]
+    with pytest.raises(rulewsd.RulewsdError, match="a dict is not a `Record`"):
+        list(tagger.tag_records([{"text": "A river bank."}]))

@@ -1,6 +1,7 @@
 import pytest
 
 from rulewsd import Record, Tagger
+from rulewsd.interpreter.lexicon import ALL_WORDS
 from rulewsd.rules import parse
 from rulewsd.rules.model import RuleFile, Target
 
@@ -31,6 +32,11 @@ def test_inflected_forms_are_found_in_any_case():
 
 def test_listed_forms_are_found():
     assert tagged(blocks('"patient"\nFORMS {"pt", "pts"}'), "Two Pts left.") == [("Pts", "patient")]
+
+
+def test_in_an_all_words_file_a_listed_form_beats_a_word_that_is_spelt_so():
+    rules = blocks('"years"', '"year"\nFORMS {"years"}', *(f'"w{n}"' for n in range(ALL_WORDS)))
+    assert tagged(rules, "It took years.") == [("years", "year")]
 
 
 def test_the_longest_target_wins():
@@ -69,7 +75,8 @@ def test_exact_capitals_beat_any_case():
     ("heads", "winner"),
     [
         (['"line"', '"lines"'], "lines"),
-        (['"lines"', '"row"\nFORMS {"lines"}'], "row"),
+        (['"lines"', '"line"\nFORMS {"lines"}'], "lines"),
+        (['"line"', '"row"\nFORMS {"lines"}'], "row"),
         (['"line"\nFORMS {"lines"}', '"lines"\nFORMS {"lines"}'], "lines"),
         (['"lines" VERB', '"line" NOUN'], "line NOUN"),
         (['"line"', '"line" NOUN'], "line NOUN"),

@@ -177,3 +177,8 @@ def test_wordnet_adds_descriptions_classes_and_first_senses(data):
     assert any("whiskey" in listed.values for listed in learning.rules.lists.values())
     found = {one.form: one.sense for one in rulewsd.tag("They will take the whiskey.", rules=learning.rules)}
     assert found == {"take": consume, "whiskey": "whiskey%1:13:00::"}
+
+
+def test_the_report_never_replaces_the_rules(tmp_path):
+    with pytest.raises(rulewsd.RulewsdError, match="would replace the rules"):
+        rulewsd.learn(two_senses(), tmp_path / "a.html", report=tmp_path / "a.html")
