@@ -28,7 +28,10 @@ def no_header(seen: Sequence[Cells], file: str, options: Options) -> RulewsdErro
     found = columns.match(cells, options.columns)
     field = "text" if "text" not in found else "sense" if options.labelled else "word"
     message, remedy = columns.missing(field, cells, options.columns)
-    return error(message, f"start with a header such as `word,text,sense`, or {remedy}", file=file, line=line)
+    other = "start with a header such as `word,text,sense`"
+    if field == "word" and options.find:
+        other = "add a column `id` to tag every target in each text"
+    return error(message, f"{other}, or {remedy}", file=file, line=line)
 
 
 def named_rows(header: Cells, table: Iterable[Cells], file: str, options: Options) -> Iterator[rows.Row]:
