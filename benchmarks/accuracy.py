@@ -29,6 +29,7 @@ from rulewsd.rules import Size, load, size_of
 DEFAULTS = "defaults"
 SETTINGS = (
     DEFAULTS,
+    "--max-cues 1000",
     "--max-rules 10 --max-cues 50",
     "--max-rules 5 --max-cues 10",
     "--no-cues",
