@@ -84,7 +84,7 @@ def test_the_encoder_teaches_words_that_share_no_context_with_a_label(tmp_path):
     for sense, topic in topics.items():
         words = topic.split()
         labels += [record(f"It is about the {word} [bank].", sense) for word in words[:8]]
-        text += [record(f"{lead} the {word} [bank].") for word in words[8:] for lead in ("See", "Find", "At")]
+        text += [record(f"{lead} the {word} [bank].") for word in words for lead in ("See", "Find", "At")]
         unseen |= {record(f"We like the {word} [bank]."): sense for word in words[8:]}
     learning = rulewsd.learn(labels, tmp_path / "senses.rules", unlabelled=text, teacher="encoder")
     assert learning.words[0].trial.helps
