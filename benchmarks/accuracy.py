@@ -118,7 +118,7 @@ def _brief(result: Result) -> str:
 
 def plot(results: Mapping[str, Sequence[Result]], path: Path) -> None:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import LogLocator, NullFormatter
+    from matplotlib.ticker import NullFormatter
 
     columns = min(3, len(results))
     rows = ceil(len(results) / columns)
@@ -136,7 +136,6 @@ def plot(results: Mapping[str, Sequence[Result]], path: Path) -> None:
             else:
                 points = sorted((one.rules + (one.cues or 0), one.accuracy) for one in own)
                 axes.plot(*zip(*points, strict=True), color=f"C{number}", marker="osD^"[number], label=name)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.spines[["top", "right"]].set_visible(False)
