@@ -45,7 +45,7 @@ def suggest(
     if n < 1:
         raise error(f"n is {n}", "ask for at least 1 occurrence")
     if output is not None:
-        worksheet.refuse_if_used(output)
+        worksheet.check_place(output)
     engine = Tagger(rules).engine if rules else None
     header = _header(engine, language, spacy)
     known = data.labelled(labelled, header.language, key, columns, notify) if labelled else []

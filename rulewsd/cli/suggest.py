@@ -29,7 +29,7 @@ Examples:
     default=DEFAULT_TABLE,
     show_default=True,
     metavar="FILE",
-    help="The table, or - for standard output. A filled table is never replaced.",
+    help="The CSV table, or - for standard output. A filled table is never replaced.",
 )
 @click.option("--word", "words", multiple=True, metavar="WORD", help="A word to seek. It may be repeated.")
 @click.option(

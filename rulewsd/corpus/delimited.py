@@ -30,7 +30,7 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _as_typed(cell: str) -> str:
+def as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
@@ -92,7 +92,7 @@ class _Rows:
                     remedy = 'put quotes round the whole cell, and write each quote within it as ""'
                     options.findings.bad(BadRecord("a cell's quotes do not pair up", remedy), file, number)
                     continue
-            yield number, [_as_typed(cell) for cell in cells] if "'" in line or self._taken[1:] else cells
+            yield number, [as_typed(cell) for cell in cells] if "'" in line or self._taken[1:] else cells
 
     def _swallowed_rows(self) -> bool:
         if self._separator != "\t" or len(self._taken) == 1:

@@ -8,6 +8,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from rulewsd.corpus import columns, rows, table
+from rulewsd.corpus.delimited import as_typed
 from rulewsd.corpus.findings import quoted
 from rulewsd.corpus.options import Options
 from rulewsd.corpus.record import Record
@@ -53,7 +54,7 @@ def _typed(value: object) -> str:
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, str):
-        return str(unescape(value))
+        return as_typed(unescape(value))  # Excel keeps the apostrophes of a CSV file that it opened
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

@@ -53,8 +53,10 @@ def as_table(suggestions: Sequence[Suggestion]) -> str:
     return as_csv(rows)
 
 
-def refuse_if_used(path: PathLike) -> None:
-    """Only a table as we wrote it may be replaced. Anything else may hold someone's work."""
+def check_place(path: PathLike) -> None:
+    """The name must say CSV, and only a table as we wrote it may be replaced: others may hold work."""
+    if Path(path).suffix.lower() != ".csv":
+        raise error("the table is written as CSV", "end its name in .csv", file=path)
     if not Path(path).is_file():
         return
     try:
@@ -72,6 +74,6 @@ def _is_untouched(header: list[str], rows: list[list[str]]) -> bool:
 
 
 def save(suggestions: Sequence[Suggestion], path: PathLike) -> None:
-    refuse_if_used(path)
+    check_place(path)
     text = as_table(suggestions)
     write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the BOM

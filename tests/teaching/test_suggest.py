@@ -141,3 +141,22 @@ def test_suggested_labels_teach_more_than_random_ones(data):
         return sum(one.sense in one.record.senses for one in decisions)
 
     assert right(known) > right(records[:300])
+
+
+@pytest.mark.parametrize("name", ["table.xlsx", "table.tsv", "table.jsonl"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    with pytest.raises(RulewsdError, match="written as CSV"):
+        rulewsd.suggest(text_file(tmp_path, UNCLEAR), tmp_path / name, words="bank")
+    assert not (tmp_path / name).exists()
+
+
+def test_a_table_that_was_saved_as_a_workbook_reads_back(tmp_path):
+    from openpyxl import Workbook
+
+    rulewsd.suggest(text_file(tmp_path, "- Which bank?"), tmp_path / "table.csv", words="bank")
+    header, row = csv.reader((tmp_path / "table.csv").read_text().splitlines())
+    book = Workbook()
+    book.active.append(header)
+    book.active.append([cell or "firm" for cell in row])
+    book.save(tmp_path / "table.xlsx")
+    assert [(one.text, one.start) for one in read(tmp_path / "table.xlsx").records] == [("- Which bank?", 8)]
