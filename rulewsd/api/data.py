@@ -2,20 +2,21 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from rulewsd.corpus import Input, Record, Sources, expand, open_input, read
 from rulewsd.corpus.reading import listed
 from rulewsd.corpus.sense_map import SenseMap
-from rulewsd.errors import Diagnostic, Notify
+from rulewsd.errors import Diagnostic, Notify, error
 from rulewsd.evaluation.renamed import with_renamed_labels
 from rulewsd.files import PathLike
 from rulewsd.interpreter.batches import batches
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.output import decide_stretches
+from rulewsd.rules.model import RuleFile
 
 
 def warn(notes: Iterable[Diagnostic]) -> None:
@@ -82,6 +83,19 @@ def mapped(records: list[Record], sense_map: SenseMap, notify: Notify) -> list[R
     converted = sense_map.convert(records)
     notify(converted.notes)
     return converted.records
+
+
+def mapped_for(
+    files: Sequence[RuleFile], records: list[Record], sense_map: SenseMap, notify: Notify
+) -> list[Record]:
+    """For a page, which shows each rule with its own sense. The map must not change those senses."""
+    for file in files:
+        for block in file.blocks.values():
+            answers = [one.sense for one in (*block.rules, *block.cue_lists, block.otherwise) if one]
+            if sense_map.is_source(block.target.word, answers):
+                message = f"the rules for `{block.target}` give senses that the map changes"
+                raise error(message, "learn with the same --sense-map, or score with `eval`", file=file.path)
+    return mapped(records, sense_map, notify)
 
 
 def name_of(records: Iterable[Record]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from html import escape
 
-from rulewsd.api.data import labelled, mapped, name_of, warn
+from rulewsd.api.data import labelled, mapped_for, name_of, warn
 from rulewsd.api.eval import Progress, curve
 from rulewsd.corpus import Record, Sources
 from rulewsd.corpus.sense_map import load_sense_map
@@ -105,7 +105,7 @@ def _chosen(
 ) -> list[Record]:
     """The records of the chosen words, in the senses of the map if there is one."""
     if sense_map is not None:
-        records = mapped(records, load_sense_map(sense_map), notify)
+        records = mapped_for(engine.files, records, load_sense_map(sense_map), notify)
     if targets is None:
         return records
     named = cache(engine.finder.lexicon.named)

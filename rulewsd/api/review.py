@@ -6,7 +6,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from rulewsd.api.data import labelled, mapped, name_of, warn
+from rulewsd.api.data import labelled, mapped_for, name_of, warn
 from rulewsd.api.eval import Progress
 from rulewsd.api.learn import learn
 from rulewsd.corpus import Record, Sources
@@ -53,7 +53,7 @@ def review(
     file = Tagger(rules).engine.files[0]
     records = labelled(data, file.header.language, key, columns, notify) if data else []
     if sense_map is not None:
-        records = mapped(records, load_sense_map(sense_map), notify)
+        records = mapped_for([file], records, load_sense_map(sense_map), notify)
     labelling = None
     if suggest:
         kept = Labels(labels or DEFAULT_LABELS, file.header.language)

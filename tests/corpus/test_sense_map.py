@@ -170,3 +170,20 @@ def test_wordnets_classes_replace_or_group_the_senses(data):
     assert (grouped.word, grouped.senses) == ("bank/noun.group", ("bank%1:14:00::",))
     with pytest.raises(RulewsdError, match="did you mean `wordnet:classes`"):
         load_sense_map("wordnet:class")
+
+
+@pytest.mark.parametrize("command", ["report", "review"])
+def test_a_page_refuses_a_map_that_the_rules_were_not_learned_with(saved, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    records = banks(firm="big", building="brick", shore="river")
+    rulewsd.learn(records)
+    with pytest.raises(RulewsdError, match="give senses that the map changes"):
+        getattr(rulewsd, command)(records, sense_map=saved(MERGE))
+
+
+@pytest.mark.parametrize("table", [MERGE, GROUPS])
+def test_a_report_takes_the_map_that_the_rules_were_learned_with(saved, table):
+    records = banks(firm="big", building="brick", shore="river")
+    rules = rulewsd.learn(records, None, sense_map=saved(table)).rules
+    page = rulewsd.report(records, None, rules=rules, sense_map=saved(table), notify=list)
+    assert f"{len(records)} of {len(records)} right" in page.html
