@@ -29,6 +29,13 @@
     return [far(before.slice(0, start)), before.slice(start), make("b", { className: "target" }, target), after.slice(0, stop), far(after.slice(stop))];
   }
 
+  // A sense that is named like a key gets that key: else 1 would give the sense "2".
+  function keys() {
+    const names = state.senses.map(([name]) => name.toLowerCase());
+    const free = [...KEYS].filter((key) => !names.includes(key));
+    return names.map((name, at) => (/^[0-9a-z]$/.test(name) && names.indexOf(name) === at ? name : free.shift()));
+  }
+
   function show() {
     const [, before, target, after] = queue[0] ?? [];
     const waiting = state.left ? "Choosing…" : "No sentence is left to label.";
@@ -38,9 +45,10 @@
     const names = JSON.stringify(state.senses);
     if (byId("label-senses").shown === names) return;
     byId("label-senses").shown = names;
+    const keyed = keys();
     byId("label-senses").replaceChildren(...state.senses.map(([name, description, colour], at) =>
       make("button", { type: "button", onclick: () => answer({ sense: name }) },
-        make("kbd", { hidden: !KEYS[at] }, KEYS[at] ?? ""),
+        make("kbd", { hidden: !keyed[at] }, keyed[at] ?? ""),
         make("span", { className: "sense", style: `--c:${colour}` }, name),
         make("span", { className: "note" }, description))));
   }
@@ -114,7 +122,7 @@
 
   dialog.addEventListener("keydown", (event) => {
     if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
-    const [sense] = (event.key.length === 1 && state.senses[KEYS.indexOf(event.key.toLowerCase())]) || [];
+    const [sense] = state.senses[keys().indexOf(event.key.toLowerCase())] ?? [];
     const special = { " ": event.target === dialog && actions.skip, Backspace: actions.undo, "+": () => byId("new-sense").focus() };
     const work = sense === undefined ? special[event.key] : () => answer({ sense });
     if (!work) return;

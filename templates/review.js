@@ -70,7 +70,10 @@ const review = (() => {
   const follow = latest(async () => {
     const shown = new Map([...document.querySelectorAll("[data-stamp]")].map((one) => [one.closest(".word").id, one.dataset.stamp]));
     const state = await ask("state", { version, words: [...shown.keys()].join(" ") });
-    if (byId("alarm").shown !== state.faults) byId("alarm").innerHTML = (byId("alarm").shown = state.faults) ?? "";
+    if (byId("alarm").shown !== state.faults) {
+      byId("alarm").innerHTML = (byId("alarm").shown = state.faults) ?? "";
+      version = ""; // the file may come back just as it was, and the desk must hear of that
+    }
     if (state.faults || state.version === version) return;
     version = state.version;
     document.dispatchEvent(new Event("filechange"));

@@ -13,6 +13,7 @@ from rulewsd.reviewing.labels import Labels
 from rulewsd.rules import Block, Header, Provenance, RuleFile, Target
 from rulewsd.teaching.shortlist import Shortlist
 from rulewsd.teaching.worksheet import Suggestion
+from rulewsd.text.tokens import fold
 
 AHEAD = 12  # suggestions, so that labelling need not wait for learning
 
@@ -63,6 +64,8 @@ class Labelling:
         if sense is not None:
             if not (sense := " ".join(sense.split())):
                 raise error("the sense has no name", "type one")
+            if sense not in queue.senses:  # learning takes a change of case for the same sense
+                sense = next((known for known in queue.senses if fold(known) == fold(sense)), sense)
             record = replace(queue.shortlist.records[row], senses=(sense,))
             self.labels.add(record)
             queue.shortlist.labels[row] = record.senses

@@ -184,3 +184,26 @@ def test_the_desk_fits_a_phone(serve, rules, records, visit):
     narrow_the_first_rule(page)
     expect(page.locator("#save")).to_be_in_viewport(ratio=1)
     expect(page.locator(".tally")).to_be_in_viewport(ratio=1)
+
+
+def test_a_sense_named_like_a_key_has_that_key_and_a_known_one_is_not_added_again(serve, rules, news, visit):
+    rules.write_text('WORD "bank"\n  SENSE 2\n  SENSE shore\n  SENSE 1\n')
+    page = visit(serve(suggest=news).url)
+    page.click(f"{BANK} [data-do=label]")
+    expect(page.locator("#label-senses kbd")).to_have_text(["2", "3", "1"])
+    for done, typed in enumerate(["1", "+Shore\n"], 1):
+        page.keyboard.type(typed)
+        expect(page.locator("#label-count")).to_contain_text(f"{done} labelled")
+    lines = (rules.parent / "labels.jsonl").read_text().splitlines()
+    assert [json.loads(line)["sense"] for line in lines] == ["1", "shore"]
+
+
+def test_the_desk_drops_its_error_when_the_file_comes_back_unchanged(page, rules):
+    narrow_the_first_rule(page)
+    page.wait_for_event("response", lambda response: "/state" in response.url)
+    away = rules.rename("away.rules")
+    expect(page.locator("#alarm")).to_contain_text("cannot read")
+    page.click("#save")
+    expect(page.locator("#remarks")).to_contain_text("cannot read")
+    away.rename(rules)
+    expect(page.locator("#remarks")).not_to_contain_text("cannot read")
