@@ -40,7 +40,7 @@ class _Row(NamedTuple):
 
     @classmethod
     def of(cls, word: Learned, lists: Lists) -> "_Row":
-        block, nodes = word.block, len(word.tree.nodes) if word.tree else 1
+        block, nodes = word.block, len(word.tree.nodes) if word.tree else 0
         assert block.learned
         counts = (block.learned.examples, len(block.senses), nodes, *size_of(block, lists))
         return cls(

@@ -51,6 +51,12 @@ class Overview:
         return total_size(one.size for one in self.sections)
 
     @property
+    def words_with_rules(self) -> int:
+        """A word that only the data or the older file has gets a section too."""
+        subject = self.subject
+        return sum(bool(subject.layers(s.target) or subject.first_sense(s.target)) for s in self.sections)
+
+    @property
     def first_senses(self) -> int:
         return sum(len(file.first_senses) for file in self.subject.files)
 

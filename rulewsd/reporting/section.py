@@ -176,7 +176,7 @@ def _pictures(section: Section, subject: Subject) -> Iterator[tuple[str, Picture
         yield "tree", tree_picture(tree, learned, link=link)
     for file, block in layers:
         if block.rules:
-            yield "rules", rules_picture(block, file.lists, link=link)
+            yield "rules", rules_picture(block, file.lists, link=link, last=block is layers[-1][1])
 
 
 def _drawing(name: str, picture: Picture) -> Drawing:

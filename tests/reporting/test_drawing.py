@@ -174,3 +174,10 @@ def test_without_graphviz_there_is_still_text_and_dot(monkeypatch, tmp_path):
     with pytest.raises(rulewsd.RulewsdError, match="no Graphviz"):
         explanation.picture().svg()
     assert "else: the cues decide" in explanation._repr_html_()
+
+
+def test_a_layer_with_no_default_leads_to_the_next():
+    top = parse('WORD "bank"\nIF NEAR "silt" THEN shore\n')
+    for rules, ending in [([top], "no sense"), ([top, parse(RULES)], "the next file decides")]:
+        assert ending in rulewsd.explain("bank", rules=rules).picture().text()
+        assert f">{ending}</text>" in rulewsd.report(None, None, rules=rules).html

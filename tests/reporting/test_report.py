@@ -172,6 +172,7 @@ def test_what_no_rule_decides_counts_as_wrong_and_is_shown():
     assert re.search("Otherwise it gets no sense. .* 5 wrong", step(markup, "w-bank/rest"))
     assert "A bond fell" in step(markup, "w-bond/rest")
     assert "1 of 7 right" in overview(markup)
+    assert "Rules for the senses of 1 word," in overview(markup)
 
 
 def test_tests_are_run_and_a_rules_comment_is_shown():

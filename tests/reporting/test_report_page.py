@@ -184,3 +184,12 @@ def test_packed_words_are_listed_found_and_opened(visit, large):
 def test_a_link_opens_a_rule_of_a_packed_word(visit, large):
     page = visit(large, "#w-s%2Fp%20%C3%A9/rule-1")
     expect(page.locator("[data-name='s/p é'] .line.wrong")).to_be_in_viewport()
+
+
+def test_the_confusions_of_thirty_senses_fit_a_wide_screen(visit, tmp_path):
+    records = [{"text": f"A [set] {n}.", "sense": f"the sense with the number {n}"} for n in range(30)]
+    rules = "".join(f'IF word[+1] = "{n}" THEN "{one["sense"]}"\n' for n, one in enumerate(records))
+    (tmp_path / "set.rules").write_text(f'WORD "set"\n{rules}')
+    rulewsd.report(records, tmp_path / "set.html", rules=tmp_path / "set.rules")
+    page = visit(tmp_path / "set.html", "#w-set/confusions", viewport={"width": 1300, "height": 1000})
+    expect(page.locator(".matrix thead th").last).to_be_in_viewport(ratio=1)

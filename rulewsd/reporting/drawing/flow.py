@@ -10,14 +10,14 @@ from rulewsd.rules.model import Block, Lists, Otherwise, Rule
 MOST_RULES = 30
 
 
-def rules_picture(block: Block, lists: Lists, *, link: Link | None = None) -> Picture:
-    """`link` gives the address of a rule or of the `OTHERWISE`."""
+def rules_picture(block: Block, lists: Lists, *, link: Link | None = None, last: bool = True) -> Picture:
+    """`link` gives the address of a rule or the `OTHERWISE`. `last`: no later layer has the word."""
     colours = sense_colours(block.sense_names())
 
     def href(statement: Rule | Otherwise | None) -> str | None:
         return link(statement) if link and statement else None
 
-    flow: Box = _ending(block, colours, href(block.otherwise))
+    flow: Box = _ending(block, colours, href(block.otherwise), last)
     if rest := block.rules[MOST_RULES:]:
         cut = Answer(f"… {counted(len(rest), 'more rule')}", ("not drawn",), href=href(rest[0]), cut=True)
         flow = Question("a later rule matches", cut, flow)
@@ -30,9 +30,9 @@ def rules_picture(block: Block, lists: Lists, *, link: Link | None = None) -> Pi
     return Picture(f"The rules for {block.target}", flow)
 
 
-def _ending(block: Block, colours: dict[str, str], href: str | None) -> Answer:
+def _ending(block: Block, colours: dict[str, str], href: str | None, last: bool) -> Answer:
     if (otherwise := block.otherwise) is None:
-        return Answer("no sense", ("the word has no OTHERWISE",))
+        return Answer("no sense" if last else "the next file decides", ("the word has no OTHERWISE",))
     figure = filter(None, [say_figure(otherwise.figure)])
     if otherwise.cues:
         notes = ("the most points win", f"the default is {otherwise.sense}", *figure)

@@ -1,5 +1,6 @@
 """The picture of a word, from the rule files that know it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rulewsd.errors import error
@@ -17,8 +18,10 @@ def word_picture(places: Sequence[tuple[RuleFile, Target]], *, tree: bool) -> Pi
     first: dict[Target, RuleFile] = {}
     for rules, target in places:
         first.setdefault(target, rules)
+    layers = Counter(target for _, target in places)
     drawn = {
-        target: _tree(rules, target) if tree else _flow(rules, target) for target, rules in first.items()
+        target: _tree(rules, target) if tree else _flow(rules, target, layers[target] == 1)
+        for target, rules in first.items()
     }
     if not (pictures := [(target, picture) for target, picture in drawn.items() if picture]):
         rules, target = places[0]
@@ -34,9 +37,9 @@ def word_picture(places: Sequence[tuple[RuleFile, Target]], *, tree: bool) -> Pi
     return joined
 
 
-def _flow(rules: RuleFile, target: Target) -> Picture:
+def _flow(rules: RuleFile, target: Target, last: bool) -> Picture:
     block = rules.blocks.get(target) or Block(target, otherwise=Otherwise(rules.first_senses[target]))
-    return rules_picture(block, rules.lists)
+    return rules_picture(block, rules.lists, last=last)
 
 
 def _tree(rules: RuleFile, target: Target) -> Picture | None:
