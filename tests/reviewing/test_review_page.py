@@ -198,6 +198,14 @@ def test_a_sense_named_like_a_key_has_that_key_and_a_known_one_is_not_added_agai
     assert [json.loads(line)["sense"] for line in lines] == ["1", "shore"]
 
 
+def test_a_labeller_with_many_senses_stays_on_the_screen(serve, rules, news, visit):
+    rules.write_text('WORD "bank"\n' + "".join(f"SENSE sense_{n}\n" for n in range(30)))
+    page = visit(serve(suggest=news).url, viewport={"width": 400, "height": 800})
+    page.click(f"{BANK} [data-do=label]")
+    expect(page.locator("#label-senses button")).to_have_count(30)
+    expect(page.locator("#labeller")).to_be_in_viewport(ratio=1)
+
+
 def test_the_desk_drops_its_error_when_the_file_comes_back_unchanged(page, rules):
     narrow_the_first_rule(page)
     page.wait_for_event("response", lambda response: "/state" in response.url)
