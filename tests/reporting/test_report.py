@@ -182,11 +182,12 @@ def test_tests_are_run_and_a_rules_comment_is_shown():
     assert re.search("1 failed A steep bank. slope , not firm .* 1 passed A river bank", reading(markup))
 
 
-def test_no_text_leaves_out_sentences_tests_and_comments_even_in_packed_words():
+def test_no_text_leaves_out_sentences_tests_cues_and_comments_even_in_packed_words():
     words = [f"w{n}" for n in range(PLAIN_WORDS + 5)]
     block = (
         '# secret\nWORD "{0}" # secret\nIF NEAR "a" THEN x # secret\nOTHERWISE y\nTEST "secret [{0}]" IS y\n'
     )
+    block = block.replace("OTHERWISE y", 'OTHERWISE CUES ELSE y\nCUES y\n+1 NEAR "secret" AND NEAR "a"')
     rules = "# secret\n" + "\n".join(map(block.format, words))
     data = [record(f"secret {near} [{word}]", "x", word) for word in words for near in "ab"]
 
