@@ -15,7 +15,8 @@ resource = pytest.importorskip("resource")
 
 # The process signals itself just before the nth step that would change a file of this folder.
 SIGNALLED = """
-import os, sys
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
 number, steps = int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
 def watch(event, details):
     changes = event in ("os.rename", "os.remove", "os.chmod") or event == "open" and details[2] & os.O_WRONLY
