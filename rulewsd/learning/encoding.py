@@ -35,13 +35,15 @@ def features_for(*, tags: bool, parse: bool) -> list[Feature]:
 
 def content_words(occurrences: Sequence[Occurrence]) -> set[str]:
     """The lemmas that `NEAR` may name. A nearby "the" or comma tells little, and means nothing to people."""
-    passages = {occurrence.passage for occurrence in occurrences}
-    lemmas = list(chain.from_iterable(passage.lemmas for passage in passages))
-    tags = list(chain.from_iterable(passage.tags for passage in passages))
+    # Whether a passage's other sentences have tags depends on the words that share a batch with this one.
+    sentences = {(one.passage, one.sentence.start, one.sentence.stop) for one in occurrences}
+    lemmas = list(chain.from_iterable(passage.lemmas[start:stop] for passage, start, stop in sentences))
+    tags = list(chain.from_iterable(passage.tags[start:stop] for passage, start, stop in sentences))
     content, other = (
         Counter(compress(lemmas, map(kind.__contains__, tags))) for kind in (CONTENT_TAGS, FUNCTION_TAGS)
     )
-    kept = set(lemmas).difference(lemma for lemma, times in other.items() if times > content.get(lemma, 0))
+    kept = set(chain.from_iterable(passage.lemmas for passage, _, _ in sentences))
+    kept.difference_update(lemma for lemma, times in other.items() if times > content.get(lemma, 0))
     return {lemma for lemma in kept if lemma.isalpha() or any(map(str.isalpha, lemma))}
 
 

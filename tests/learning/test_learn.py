@@ -130,6 +130,23 @@ def test_the_order_of_records_and_the_jobs_change_no_byte(examples, learned):
     assert rulewsd.learn(records[::-1], None, jobs=2).rules.text == learned.rules.text
 
 
+def test_a_word_learns_the_same_whichever_words_share_its_texts():
+    texts = {
+        "shore": "The [bank] was wet. It was among the {}.",
+        "finance": "The [bank] lent. So did the {}.",
+    }
+    own = [
+        {"word": "bank", "sense": sense, "text": text.format(f"bonds of {noun}")}
+        for sense, text in texts.items()
+        for noun in FILLER
+    ]
+    others = [
+        {"word": "bond", "sense": row["sense"], "text": row["text"].replace("[bank]", "bank")} for row in own
+    ]
+    alone, together = (rulewsd.learn(data, None).rules.blocks[Target("bank")] for data in (own, own + others))
+    assert alone == together
+
+
 def test_hash_order_changes_no_byte(examples, learned, tmp_path):
     command = [sys.executable, "-m", "rulewsd", "learn", examples / "corpus.csv"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"}, check=True)
