@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from rulewsd.errors import Diagnostic
@@ -34,6 +35,13 @@ class Record:
     def form(self) -> str:
         """The target as it stands in the text."""
         return self.text[self.start : self.end]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Workers are sent records by the hundred thousand, and a dataclass's own way is slower by far."""
+        return Record, _values(self)
+
+
+_values = attrgetter(*Record.__match_args__)
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ class Lesson:
         )
         reach = occurrences[0].reach  # a person may have narrowed the context
         features = [one for one in features if not isinstance(one, Near) or (one.within or 0) <= reach]
+        if assignment.recipe.lean:  # no other window will be tried
+            features = [one for one in features if one not in WINDOWS[1:]]
         cases = encode(
             occurrences,
             features,

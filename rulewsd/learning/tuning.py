@@ -12,7 +12,6 @@ from rulewsd.learning.lesson import Lesson
 from rulewsd.learning.logistic import softmax
 
 FEWEST_CASES = 40  # below this, a comparison is mostly chance
-FEWEST_IF_LEAN = 200  # where examples tell little, it takes more of them
 ENOUGH_TRIALS = 400  # cases to compare on; a large sample needs only one fold for that
 SHARPNESS = 3.0  # turns probabilities into a smooth count of right answers
 PROOF = 1.0  # standard errors by which a change must win
@@ -51,9 +50,8 @@ def wins(gains: Floats, may_cost: float = 0) -> bool:
 
 
 def tune(lesson: Lesson, folds: Indices, best: Recipe) -> Recipe:
-    """Each choice is tried in turn against the best recipe so far."""
-    fewest = FEWEST_IF_LEAN if best.lean else FEWEST_CASES
-    if len(folds) < fewest or not (trials := Trials(lesson, folds)).size:
+    """Each choice is tried in turn against the best recipe so far. Lean ones gain nothing by it."""
+    if best.lean or len(folds) < FEWEST_CASES or not (trials := Trials(lesson, folds)).size:
         return best
     to_beat = trials.rightness(best)
     changes: list[tuple[dict[str, Any], float]] = [

@@ -31,8 +31,8 @@ class Learned:
 
 def needs_context(assignment: Assignment) -> bool:
     """Whether there is anything to tell apart."""
-    given = assignment.given
-    return bool(given.rules or given.cue_lists or given.otherwise) or len(assignment.senses()) > 1
+    given, labels = assignment.given, {sense for record in assignment.records for sense in record.senses}
+    return bool(given.rules or given.cue_lists or given.otherwise) or len(labels) > 1
 
 
 def held_out_of(folds: Indices) -> Mask:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from rulewsd.corpus import Record
@@ -21,6 +21,7 @@ from rulewsd.rules.model import Block, Forms, Header, Target
 from rulewsd.text import Analyser, load_analyser
 
 BATCH = 20_000  # records; it bounds memory, and words in a batch share the analysis of their sentences
+WORD_COST = 20  # records that take as long as the fixed steps of a word
 WORTH_PROCESSES = 4_000  # records; fewer are learned before another process has started
 
 Result = TypeVar("Result")
@@ -64,8 +65,10 @@ def _for_each(
     jobs: int | None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
-    results = {}
-    for batch in _run(partial(_do_batch, task, header, options), assignments, jobs):
+    do, results = partial(_do_batch, task, header, options), {}
+    hard, easy = ([one for one in assignments if needs_context(one) is kind] for kind in (True, False))
+    # A word with one sense is learned sooner than it is sent to another process.
+    for batch in chain(map(do, [easy]), _run(do, hard, jobs) if hard else ()):
         results.update(batch)
         if progress:
             progress(len(batch), len(assignments))
@@ -80,7 +83,7 @@ def _run(
     import joblib
 
     workers = joblib.effective_n_jobs(jobs or -1)
-    work = sum(assignment.size for assignment in assignments)
+    work = sum(map(_cost, assignments))
     tasks = map(joblib.delayed(do), _batches(assignments, min(BATCH, work // (2 * workers))))
     parallel = joblib.Parallel(
         workers, return_as="generator", initializer=settle_in, initargs=(gc.get_threshold(),)
@@ -89,16 +92,20 @@ def _run(
     return results
 
 
+def _cost(assignment: Assignment) -> int:
+    return assignment.size + WORD_COST
+
+
 def _batches(assignments: Sequence[Assignment], size: int) -> Iterator[list[Assignment]]:
     """The largest words first, so that none is left to run alone at the end."""
     batch: list[Assignment] = []
     filled = 0
     for assignment in sorted(assignments, key=lambda one: -one.size):
-        if batch and filled + assignment.size > size:
+        if batch and filled + _cost(assignment) > size:
             yield batch
             batch, filled = [], 0
         batch.append(assignment)
-        filled += assignment.size
+        filled += _cost(assignment)
     yield batch
 
 
