@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rulewsd.c45.table import Floats
+from rulewsd.corpus.lines import lines
 from rulewsd.errors import error
 from rulewsd.files import PathLike, source_name, stream_text
 from rulewsd.text import fold
@@ -23,7 +24,7 @@ MOST_LENT = 30_000  # words; a rarer one would hardly ever be met
 FUNCTION_WORDS = 150  # the commonest words, which tell no topic
 SHORTEST = 3  # letters in a word that may be lent
 ZIPF = 1.0  # a word's frequency falls with this power of its rank
-FIELD = re.compile(r"[^ \t\r]+")  # other kinds of space occur in fastText's words
+FIELD = re.compile(r"[^ \t\r\n]+")  # other kinds of space occur in fastText's words
 BINARY = {".bin", ".kv", ".model", ".npy", ".zip"}
 FORMAT = "give a text file with a word and its numbers on each line, as word2vec, GloVe and fastText write"
 
@@ -112,7 +113,7 @@ def _from_file(path: PathLike, language: str) -> Vectors:
     name, table, size = source_name(path), dict[str, Floats](), 0
     if not BINARY.isdisjoint(Path(path).suffixes):
         raise error("these vectors are in a binary file or an archive", FORMAT, file=name)
-    for number, line in enumerate(islice(_lines(stream_text(path)), MOST_READ), 1):
+    for number, line in enumerate(islice(lines(stream_text(path), name), MOST_READ), 1):
         if not (fields := FIELD.findall(line)):
             continue
         if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
@@ -142,11 +143,3 @@ def _numbers(fields: Sequence[str]) -> Floats | None:
 
 def _row(rows: dict[str, list[int]], word: str) -> list[int]:
     return rows.get(word, [])
-
-
-def _lines(chunks: Iterable[str]) -> Iterator[str]:
-    rest = ""
-    for chunk in chunks:
-        *lines, rest = (rest + chunk).split("\n")
-        yield from lines
-    yield rest
