@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
@@ -11,14 +11,12 @@ from rulewsd.files import DEFAULT_RULES
 COLUMNS = ("id", "word", "text", "start", "end", "sense")
 FILE = click.Path(readable=False)  # completes as a path; whoever opens it words the error
 
-rules_option = click.option(
-    "-r",
-    "--rules",
-    type=FILE,
-    multiple=True,
-    default=[DEFAULT_RULES],
-    metavar="FILE",
-    help=f"The rule file. Repeat it for layers: the first overrides the rest.  [default: {DEFAULT_RULES}]",
+_rules_option = partial(
+    click.option, "-r", "--rules", type=FILE, multiple=True, default=[DEFAULT_RULES], metavar="FILE"
+)
+
+rules_option = _rules_option(
+    help=f"The rule file. Repeat it for layers: the first overrides the rest.  [default: {DEFAULT_RULES}]"
 )
 
 
@@ -28,16 +26,7 @@ def _only(context: click.Context, option: click.Parameter, files: tuple[str, ...
     return files[0]
 
 
-one_file_option = click.option(
-    "-r",
-    "--rules",
-    type=FILE,
-    multiple=True,
-    default=[DEFAULT_RULES],
-    callback=_only,
-    metavar="FILE",
-    help=f"The rule file.  [default: {DEFAULT_RULES}]",
-)
+one_file_option = _rules_option(callback=_only, help=f"The rule file.  [default: {DEFAULT_RULES}]")
 
 jobs_option = click.option(
     "-j",
