@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import TypeVar
 
 from rulewsd.corpus import Record
@@ -49,7 +49,7 @@ def learn_words(
 ) -> list[Learned]:
     """In the order given, and the same for any `jobs`. `progress` gets the words just done, and all."""
     work = sum(assignment.size for assignment in assignments)
-    if len(assignments) == 1 or (jobs is None and work < WORTH_PROCESSES):
+    if jobs is None and work < WORTH_PROCESSES:
         jobs = 1
     if options.max_cues and (panel := panel_of(assignments)):
         recipe = shared_recipe(_for_each(try_recipes, panel, header, options, jobs))
@@ -66,9 +66,9 @@ def _for_each(
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
     do, results = partial(_do_batch, task, header, options), {}
-    hard, easy = ([one for one in assignments if needs_context(one) is kind] for kind in (True, False))
     # A word with one sense is learned sooner than it is sent to another process.
-    for batch in chain(map(do, [easy]), _run(do, hard, jobs) if hard else ()):
+    shared = _run(do, list(filter(needs_context, assignments)), jobs)
+    for batch in chain([do(list(filterfalse(needs_context, assignments)))], shared):
         results.update(batch)
         if progress:
             progress(len(batch), len(assignments))
@@ -78,7 +78,7 @@ def _for_each(
 def _run(
     do: Callable[[Sequence[Assignment]], Result], assignments: Sequence[Assignment], jobs: int | None
 ) -> Iterable[Result]:
-    if jobs == 1:
+    if jobs == 1 or len(assignments) <= 1:
         return map(do, _batches(assignments, BATCH))
     import joblib
 
