@@ -32,9 +32,12 @@ _BY_NAME = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen class takes six times as long to make
 class Record:
-    """One occurrence of a word in a text. Offsets count characters."""
+    """One occurrence of a word in a text. Offsets count characters.
+
+    A record is a value: change a copy, with `dataclasses.replace`.
+    """
 
     word: str
     text: str
