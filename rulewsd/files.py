@@ -46,7 +46,11 @@ def identity(path: PathLike) -> tuple[int, int] | None:
 
 def read_text(path: PathLike, encoding: str | None = None, notify: Notify = warn) -> str:
     """The whole text of a file, without a BOM and with its line ends untouched. See `decode`."""
-    return "".join(decode([b"".join(stream_bytes(path))], source_name(path), encoding, notify))
+    return "".join(decode([read_bytes(path)], source_name(path), encoding, notify))
+
+
+def read_bytes(path: PathLike) -> bytes:
+    return b"".join(stream_bytes(path))
 
 
 def refuse_doubt(doubts: Iterable[Diagnostic]) -> None:

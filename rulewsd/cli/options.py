@@ -51,6 +51,8 @@ senses_option = click.option(
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The encoding of the input, such as cp1252.  [default: detected]"
 )
+all_option = click.option("--all", "in_full", is_flag=True, help="Cut no table or list short.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 
 _DATA_OPTIONS = (
     click.option("--key", type=FILE, metavar="FILE", help="The answers, if they are in a file of their own."),

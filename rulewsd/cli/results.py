@@ -1,21 +1,6 @@
-"""How the commands that judge rules print what they found."""
+"""Names that have moved to `options` and `terminal`."""
 
-import json
-from collections.abc import Iterable
+from rulewsd.cli.options import all_option, json_option
+from rulewsd.cli.terminal import WANTING, echo, echo_json
 
-import click
-
-from rulewsd.cli.terminal import printable
-
-WANTING = 1  # the exit status of a command that ran, and found something wanting
-
-all_option = click.option("--all", "in_full", is_flag=True, help="Cut no table or list short.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
-
-
-def echo(lines: Iterable[str]) -> None:
-    click.echo(printable("\n".join(lines)))
-
-
-def echo_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=1))
+__all__ = ["WANTING", "all_option", "echo", "echo_json", "json_option"]

@@ -1,5 +1,6 @@
-"""Diagnostics and progress bars, on standard error."""
+"""What the commands print: results on standard output, diagnostics and progress on standard error."""
 
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ import click
 
 from rulewsd.errors import Diagnostic
 
+WANTING = 1  # the exit status of a command that ran, and found something wanting
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -16,6 +18,14 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def printable(text: str) -> str:
     """Users' text, of the same length, with nothing left in it that a terminal would obey."""
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", " \n"))
+
+
+def echo(lines: Iterable[str]) -> None:
+    click.echo(printable("\n".join(lines)))
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=1))
 
 
 def show(diagnostics: Iterable[Diagnostic]) -> None:
