@@ -1,10 +1,9 @@
 """Cross-validation folds that keep copies of a text, and the texts of a document, on one side."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from itertools import pairwise, takewhile
-from operator import eq
+from itertools import filterfalse, pairwise
 from unicodedata import category, name, normalize
 
 import numpy as np
@@ -28,16 +27,19 @@ def copies_of(records: Sequence[Record]) -> Numbers:
     Sorting the contexts outward from the target puts copies next to each other, so only neighbours are
     compared: the sorted-neighbourhood method of record linkage. The order of the records plays no part.
     """
-    contexts = [_context(record) for record in records]
+    contexts = list(map(_context, records))
     groups = _DisjointSets(len(records))
-    for sides in (contexts, [(word, right, left) for word, left, right in contexts]):
-        for a, b in pairwise(sorted(range(len(records)), key=sides.__getitem__)):
-            if _are_copies(sides[a], sides[b]):
-                groups.join(a, b)
+    for near, far in ((0, 1), (1, 0)):
+        alike = defaultdict(list)  # copies have at least the two nearest words of one side in common
+        for at, (record, sides) in enumerate(zip(records, contexts, strict=True)):
+            alike[record.word, *sides[near][:2]].append((sides[near], sides[far], at))
+        for candidates in alike.values():
+            if len(candidates) > 1:
+                for (near_a, far_a, a), (near_b, far_b, b) in pairwise(sorted(candidates)):
+                    if _are_copies(near_a, far_a, near_b, far_b):
+                        groups.join(a, b)
     numbers: dict[int, int] = {}
-    return np.array(
-        [numbers.setdefault(groups.root(at), len(numbers)) for at in range(len(records))], np.intp
-    )
+    return np.array([numbers.setdefault(root, len(numbers)) for root in groups.roots], np.intp)
 
 
 def folds_of(records: Sequence[Record], count: int, seed: int, copies: Numbers | None = None) -> Numbers:
@@ -54,15 +56,12 @@ def folds_of(records: Sequence[Record], count: int, seed: int, copies: Numbers |
     }
     keys = [hashes[record.text] for record in records]
     units = _units(records, copy_of, keys, count)
-    unit_of = [units.root(copy) for copy in copy_of]
-    firsts: dict[int, tuple[bytes, tuple[str, ...]]] = {}
-    for unit, key, record in zip(unit_of, keys, records, strict=True):
-        if unit not in firsts or (key, record.senses) < firsts[unit]:
-            firsts[unit] = key, record.senses
-    by_sense = defaultdict(list)
-    for unit in sorted(firsts, key=firsts.__getitem__):
-        key, senses = firsts[unit]
-        by_sense[senses].append((unit, units.sizes[unit], int.from_bytes(key) % count))
+    unit_of = [units.roots[copy] for copy in copy_of]
+    by_sense, placed = defaultdict(list), set()
+    for key, senses, unit in sorted(zip(keys, (one.senses for one in records), unit_of, strict=True)):
+        if unit not in placed:
+            placed.add(unit)
+            by_sense[senses].append((unit, units.sizes[unit], int.from_bytes(key) % count))
     fold_of = _shared_out([by_sense[senses] for senses in sorted(by_sense)], count)
     return np.array([fold_of[unit] for unit in unit_of], np.intp)
 
@@ -73,16 +72,19 @@ def _units(records: Sequence[Record], copy_of: list[int], keys: list[bytes], cou
     in_text: dict[bytes, int] = {}
     documents = defaultdict(list)
     for record, copy, key in zip(records, copy_of, keys, strict=True):
-        units.join(copy, in_text.setdefault(key, copy))
+        if in_text.setdefault(key, copy) != copy:
+            units.join(copy, in_text[key])
         if record.document:
             documents[record.document].append((key, copy))
     largest = LARGEST_DOCUMENT * len(units.sizes) / count
     for document in sorted(documents):
         own = dict.fromkeys(copy for _, copy in sorted(documents[document]))
         if 1 < len(own) <= largest:
-            first, *others = sorted(dict.fromkeys(map(units.root, own)), key=units.sizes.__getitem__)
+            first, *others = sorted(
+                dict.fromkeys(units.roots[copy] for copy in own), key=units.sizes.__getitem__
+            )
             for other in others:  # a stock sentence must not chain all the documents together
-                if units.sizes[units.root(first)] + units.sizes[other] <= largest:
+                if units.sizes[units.roots[first]] + units.sizes[other] <= largest:
                     units.join(first, other)
     return units
 
@@ -90,7 +92,7 @@ def _units(records: Sequence[Record], copy_of: list[int], keys: list[bytes], cou
 def _shared_out(senses: Iterable[Sequence[tuple[int, int, int]]], count: int) -> dict[int, int]:
     """The fold of each unit. A sense is given as its units, each with its size and the fold it prefers."""
     fold_of: dict[int, int] = {}
-    totals: Counter[int] = Counter()
+    totals = [0] * count
     for units in senses:
         room, left_over = [sum(size for _, size, _ in units) // count] * count, []
         for unit, size, preferred in units:
@@ -109,31 +111,32 @@ def _shared_out(senses: Iterable[Sequence[tuple[int, int, int]]], count: int) ->
     return fold_of
 
 
-def _context(record: Record) -> tuple[str, Words, Words]:
-    """The word, and the words on its left and right, nearest first. A long context loses its numbers."""
+def _context(record: Record) -> tuple[Words, Words]:
+    """The words on the left and on the right, nearest first. A long context loses its numbers."""
     text, start, end = record.text, record.start, record.end
-    left = _words(text[max(0, start - COMPARED_CHARACTERS) : start])[::-1]
+    left = _words(text[max(0, start - COMPARED_CHARACTERS) : start])
     right = _words(text[end : end + COMPARED_CHARACTERS])
-    if len(left) + len(right) > LONG_RUN:
-        plain = [word for word in left if not word.isdigit()], [word for word in right if not word.isdigit()]
-        if len(plain[0]) + len(plain[1]) >= LONG_RUN:
-            left, right = plain
-    return record.word, left[:COMPARED_WORDS], right[:COMPARED_WORDS]
+    plain_left, plain_right = [*filterfalse(str.isdigit, left)], [*filterfalse(str.isdigit, right)]
+    if len(plain_left) + len(plain_right) >= LONG_RUN:
+        left, right = plain_left, plain_right
+    return left[: -COMPARED_WORDS - 1 : -1], right[:COMPARED_WORDS]
 
 
-def _are_copies(one: tuple[str, Words, Words], other: tuple[str, Words, Words]) -> bool:
+def _are_copies(near: Words, far: Words, other_near: Words, other_far: Words) -> bool:
     """Whether two contexts share a long run of words round the target, or nearly all their words."""
-    (word, near, far), (other_word, other_near, other_far) = one, other
-    if word != other_word or near[:2] != other_near[:2]:
-        return False
     if _run(near, other_near) + _run(far, other_far) >= LONG_RUN:
         return True
-    shared = 1 + len({*near} & {*other_near}) + len({*far} & {*other_far})
+    shared = 1 + len({*near}.intersection(other_near)) + len({*far}.intersection(other_far))
     return shared >= LEAST_OVERLAP * (1 + len({*near, *other_near}) + len({*far, *other_far}))
 
 
 def _run(words: Words, others: Words) -> int:
-    return sum(takewhile(bool, map(eq, words, others)))
+    length = 0
+    for word, other in zip(words, others, strict=False):
+        if word != other:
+            break
+        length += 1
+    return length
 
 
 class _Spacing(dict[int, str]):
@@ -151,26 +154,29 @@ class _Spacing(dict[int, str]):
 
 
 _SPACING = _Spacing()
+_ASCII_SPACING = "".join(_SPACING[code] for code in range(128)).lower().encode().ljust(256)
 
 
 def _words(text: str) -> Words:
+    if text.isascii():  # bytes are translated several times as fast
+        return text.encode().translate(_ASCII_SPACING).decode().split()
     return normalize("NFKC", text).casefold().translate(_SPACING).split()
 
 
 class _DisjointSets:
-    """Union-find over the numbers from 0, with the size of each set at its root."""
+    """Sets of the numbers from 0. Each is known by one of its members, its root."""
 
     def __init__(self, count: int) -> None:
-        self.sizes, self._parents = [1] * count, list(range(count))
-
-    def root(self, at: int) -> int:
-        parents = self._parents
-        while parents[at] != at:
-            parents[at] = parents[parents[at]]
-            at = parents[at]
-        return at
+        self.roots = list(range(count))
+        self.sizes = [1] * count  # by root
+        self._members: dict[int, list[int]] = {}
 
     def join(self, a: int, b: int) -> None:
-        if (a := self.root(a)) != (b := self.root(b)):
-            self._parents[b] = a
-            self.sizes[a] += self.sizes[b]
+        if (a := self.roots[a]) != (b := self.roots[b]):
+            if self.sizes[a] < self.sizes[b]:
+                a, b = b, a
+            moved = self._members.pop(b, [b])
+            for member in moved:
+                self.roots[member] = a
+            self._members.setdefault(a, [a]).extend(moved)
+            self.sizes[a] += len(moved)

@@ -35,13 +35,15 @@ def _spellings(records: Mapping[Target, Sequence[Record]], analyser: Analyser) -
 
     One that two words share, as "year" and "years" do in WordNet, goes to the word that has it more often.
     """
-    owners: dict[tuple[str, str | None], Counter[Target]] = defaultdict(Counter)
+    owners: dict[tuple[str, str | None], dict[Target, int]] = defaultdict(dict)
     for target, own in records.items():
         word, by_case = target.word, target.word != target.word.lower()
-        for form, count in Counter(record.form for record in own).items():
-            if count > max(1, ODD_SHARE * len(own)) or _is_plausible(form, word, analyser.language):
+        for form, count in Counter([record.form for record in own]).items():
+            is_common = form == word or count > max(1, ODD_SHARE * len(own))
+            if is_common or _is_plausible(form, word, analyser.language):
                 spelling = " ".join((form if by_case else analyser.fold(form)).split())
-                owners[spelling, target.pos][target] += count
+                counts = owners[spelling, target.pos]
+                counts[target] = counts.get(target, 0) + count
     seen = defaultdict(set)
     for (spelling, _), counts in owners.items():
         seen[max(sorted(counts), key=counts.__getitem__)].add(spelling)
