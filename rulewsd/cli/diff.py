@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from rulewsd.cli.options import FILE, data_options
-from rulewsd.cli.results import WANTING, all_option, echo, echo_json, json_option
-from rulewsd.cli.terminal import show
+from rulewsd.cli.options import FILE, all_option, data_options, json_option
+from rulewsd.cli.terminal import WANTING, echo, echo_json, show
 
 EXAMPLES = """\b
 Examples:

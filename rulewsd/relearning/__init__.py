@@ -6,8 +6,19 @@
 `differences` and `merge` compare and merge versions of a block.
 """
 
-from rulewsd.relearning.files import Relearned, after, without_learned
+from rulewsd.relearning.files import Relearned, after, block_text, without_learned
 from rulewsd.relearning.output import OutputFile
-from rulewsd.relearning.tasks import before
+from rulewsd.relearning.tasks import before, prepare_tasks
 
-__all__ = ["OutputFile", "Relearned", "after", "before", "without_learned"]
+assemble_file = after
+
+__all__ = [
+    "OutputFile",
+    "Relearned",
+    "after",
+    "assemble_file",
+    "before",
+    "block_text",
+    "prepare_tasks",
+    "without_learned",
+]

@@ -12,7 +12,18 @@ from rulewsd.relearning.differences import differences
 from rulewsd.relearning.merge import interleaved
 from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, with_needed_lists
 from rulewsd.relearning.tasks import EarlierBlock
-from rulewsd.rules import Block, Condition, Figure, Match, Otherwise, Provenance, Rule, RuleFile, Target
+from rulewsd.rules import (
+    Block,
+    Condition,
+    Figure,
+    Header,
+    Match,
+    Otherwise,
+    Provenance,
+    Rule,
+    RuleFile,
+    Target,
+)
 from rulewsd.rules.edits import Edits, renaming
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Origin, Training, hash_number, read_format1
 from rulewsd.rules.hashing import CueValue, with_matches
@@ -42,6 +53,14 @@ class Revised:
     decided: Mapping[Rule, Sequence[Record]] = field(default_factory=dict)  # by each of the person's rules
 
 
+def settings_hash(task: WordTask, fresh: Block, header: Header, options: str) -> int:
+    """A hash of all that a block was learned with, apart from its labelled examples. It is never 0."""
+    descriptions = sorted(one.description for one in fresh.senses if one.description)
+    # Beside labels, raw text counts by its order of size. Without them it is all the data.
+    raw_text = len(task.unlabelled).bit_length() if task.records else Training.of(task.unlabelled)
+    return hash_number(RUN_BITS, options, header, descriptions, raw_text) or 1
+
+
 def revised(
     task: WordTask,
     fresh: Block,
@@ -51,10 +70,7 @@ def revised(
     options: str,
 ) -> Revised:
     """The block to write for a task, given the learner's block and tree, and the earlier file and trees."""
-    descriptions = sorted(one.description for one in fresh.senses if one.description)
-    # Beside labels, raw text counts by its order of size. Without them it is all the data.
-    raw_text = len(task.unlabelled).bit_length() if task.records else Training.of(task.unlabelled)
-    settings = hash_number(RUN_BITS, options, rules.header, descriptions, raw_text) or 1
+    settings = settings_hash(task, fresh, rules.header, options)
     training = Training.of(task.records) if task.records else None
     new = Revised(fresh, tree, training, settings)
     if (old := EarlierBlock.of(rules, task.target)) is None:

@@ -1,7 +1,7 @@
 """After learning: the new blocks in the earlier file, or in an empty one, and what to tell the user."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ from rulewsd.errors import Diagnostic, RulewsdError, counted, some_of
 from rulewsd.files import PathLike
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import WordTree, load_trees
-from rulewsd.relearning.blocks import Revised, revised, without_deleted_words
+from rulewsd.relearning.blocks import Revised, revised, settings_hash, without_deleted_words
 from rulewsd.relearning.differences import differences, summary
 from rulewsd.relearning.merge import comments_of, interleaved, orphaned, with_comments
 from rulewsd.relearning.rebuilding import with_needed_lists
@@ -19,6 +19,7 @@ from rulewsd.relearning.tasks import MOST_NAMED, EarlierBlock
 from rulewsd.rules import (
     Block,
     FirstSenses,
+    Header,
     Lists,
     Otherwise,
     Rule,
@@ -29,9 +30,10 @@ from rulewsd.rules import (
     WordList,
     parse,
     write,
+    write_block,
 )
 from rulewsd.rules.edits import Edits, is_learned_list, list_fingerprint, with_fingerprint
-from rulewsd.rules.fingerprints import UNSEALED, Kind
+from rulewsd.rules.fingerprints import UNSEALED, Kind, Training
 from rulewsd.rules.hashing import CueValue, ListWord
 from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock, stored
 from rulewsd.rules.table import write_row
@@ -48,6 +50,20 @@ class Relearned:
     notes: Sequence[Diagnostic]
 
 
+def block_text(
+    task: WordTask, block: Block, tree: WordTree | None, header: Header, settings: str
+) -> UnparsedBlock:
+    """A new word's block as text, with its fingerprint. Worker processes can make these for `after`."""
+    recorded = with_fingerprint(
+        block,
+        task.lists,
+        training=Training.of(task.records) if task.records else None,
+        settings=settings_hash(task, block, header, settings),
+        tree=(tree.rules, tree.lists) if tree else ((), {}),
+    )
+    return UnparsedBlock(write_block(block), 0, recorded.fingerprint)
+
+
 def after(
     tasks: Sequence[WordTask],
     blocks: Sequence[Block],
@@ -58,6 +74,7 @@ def after(
     lists: Lists | None = None,
     first_senses: Mapping[Target, str] | None = None,
     path: PathLike | None = None,
+    texts: Mapping[Target, UnparsedBlock] | None = None,
 ) -> Relearned:
     """The whole file, from the learner's blocks and trees for the tasks that `before` gave.
 
@@ -69,10 +86,19 @@ def after(
     words = {
         task.target: revised(task, block, trees.get(task.target), earlier, old_trees, settings)
         for task, block in pairs
+        if task.target in earlier.blocks
     }
-    order = interleaved(earlier.blocks, words)
+    new = {
+        task.target: (texts or {}).get(task.target)
+        or block_text(task, block, trees.get(task.target), earlier.header, settings)
+        for task, block in zip(tasks, blocks, strict=True)
+        if task.target not in words
+    }
+    order = interleaved(earlier.blocks, (task.target for task in tasks))
     shared = _shared_lists(
-        earlier.lists, lists or {}, (words[t].block if t in words else earlier.blocks[t] for t in order)
+        earlier.lists,
+        lists or {},
+        (words[t].block if t in words else earlier.blocks[t] for t in earlier.blocks),
     )
     written = {
         target: with_fingerprint(
@@ -85,18 +111,26 @@ def after(
         )
         for target, one in words.items()
     }
-    items = dict(stored(earlier.blocks)) | written
+    items = dict(stored(earlier.blocks)) | written | new
     every = LazyBlocks({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
     table = _table(FirstSenses.of(earlier.first_senses), first_senses or {})
     rules = parse(write(replace(earlier, lists=shared, blocks=every, first_senses=table)), str(path or ""))
     found = (
-        (t, words[t].tree if t in words else _staying_tree(earlier, t, items[t], old_trees)) for t in order
+        (
+            t,
+            trees.get(t)
+            if t in new
+            else words[t].tree
+            if t in words
+            else _staying_tree(earlier, t, items[t], old_trees),
+        )
+        for t in order
     )
     return Relearned(
         rules,
-        list(written.values()),
+        [written.get(block.target, block) for block in blocks],
         {t: tree for t, tree in found if tree},
-        list(_notes(words, rules, old_trees)),
+        list(_notes(words, new, rules, old_trees)),
     )
 
 
@@ -173,7 +207,10 @@ def without_learned(rules: RuleFile, target: Target) -> str:
 
 
 def _notes(
-    words: Mapping[Target, Revised], rules: RuleFile, old_trees: Mapping[Target, WordTree]
+    words: Mapping[Target, Revised],
+    new: Container[Target],
+    rules: RuleFile,
+    old_trees: Mapping[Target, WordTree],
 ) -> Iterator[Diagnostic]:
     """What was kept and what changed, and where the data or a test disagrees with the new file."""
     again = [(one, one.earlier, one.edits) for one in words.values() if one.earlier and one.edits]
@@ -199,7 +236,7 @@ def _notes(
         yield Diagnostic(
             message, "restore that file, or empty the word's block and learn again", severity="note"
         )
-    if staying := [target for target in rules.blocks if target not in words]:
+    if staying := [target for target in rules.blocks if target not in words and target not in new]:
         yield Diagnostic(
             f"kept as it was, for lack of examples: {some_of(staying, MOST_NAMED)}", severity="note"
         )

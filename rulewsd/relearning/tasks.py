@@ -212,6 +212,13 @@ def _narrows(condition: Condition, other: Condition) -> bool:
     return all(any(implies(part, one) for part in parts) for one in others)
 
 
+def prepare_tasks(
+    tasks: Sequence[WordTask], earlier: RuleFile, notify: Notify, *, allow_fewer: bool = False
+) -> list[WordTask]:
+    """The tasks, with all that the earlier file settles."""
+    return before(tasks, earlier, {}, notify, allow_fewer=allow_fewer)
+
+
 def before(
     tasks: Sequence[WordTask], earlier: RuleFile, lists: Lists, notify: Notify, *, allow_fewer: bool = False
 ) -> list[WordTask]:
