@@ -1,11 +1,11 @@
-"""A backend that sends joblib's work to a Dask cluster."""
+"""Running a function on the workers of a Dask cluster."""
 
 import logging
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -16,9 +16,33 @@ from rulewsd.errors import error, install_hint
 WORKER_TIMEOUT = 60  # seconds, for a first worker; Dask's own settings limit the wait for the scheduler
 
 
+class Cluster:
+    """A Dask cluster. All that we send is pickled, or Dask would search it item by item."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def threads(self) -> int:
+        """How many tasks the cluster runs at once, or will as soon as it has a worker again."""
+        with _failures_explained():
+            return max(1, sum(self._client.nthreads().values()))
+
+    def serve(self, function: Callable[[Any], Any]) -> Callable[[Any], Callable[[], Any]]:
+        """What sends an item to the function, and returns what waits for the result.
+
+        The function is sent once, as a task, which the scheduler can run again if its worker dies.
+        """
+        sent = self._send(bytes, pickle.dumps(function))
+        return lambda item: partial(_result, self._send(_call, sent, pickle.dumps(item)))
+
+    def _send(self, *call: object) -> Any:
+        with _failures_explained():
+            return self._client.submit(*call, pure=False)
+
+
 @contextmanager
-def on_cluster(address: str) -> Iterator[int]:
-    """Sends joblib's work to the cluster, and yields the number of jobs to ask for."""
+def connect(address: str) -> Iterator[Cluster]:
+    """The cluster whose scheduler is at this address, once it has a worker."""
     try:
         from dask.config import set as configured
         from distributed import Client
@@ -35,9 +59,7 @@ def on_cluster(address: str) -> Iterator[int]:
     # Dask advises scattering large data, but what is scattered dies with its worker.
     with client, configured({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         _check_workers(client, address)
-        backend = _Backend(client)
-        with parallel_config(backend):
-            yield backend.effective_n_jobs(-1)
+        yield Cluster(client)
 
 
 def _check_workers(client: Any, address: str) -> None:
@@ -53,6 +75,39 @@ def _check_workers(client: Any, address: str) -> None:
     if others := found - {ours}:
         message = f"this is rulewsd {ours}, but a worker of the cluster has {min(others)}"
         raise error(message, "install the same release for the scheduler and every worker")
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker as cause:
+        raise error("the same work killed one worker after another", "give them more memory") from cause
+    except (CancelledError, ClosedClientError, OSError) as cause:
+        raise error("the Dask scheduler has gone", "start the cluster, and run this again") from cause
+
+
+def _result(future: Any) -> Any:
+    with _failures_explained():
+        return pickle.loads(future.result())
+
+
+def _call(function: bytes, item: bytes) -> bytes:
+    return pickle.dumps(_unpickled(function)(pickle.loads(item)))
+
+
+_unpickled = lru_cache(2)(pickle.loads)  # so that a worker compiles the rules once
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[int]:
+    with connect(address) as cluster:
+        backend = _Backend(cluster._client)
+        with parallel_config(backend):
+            yield backend.effective_n_jobs(-1)
 
 
 class _Backend(ParallelBackendBase):  # type: ignore[misc]
@@ -79,7 +134,7 @@ class _Backend(ParallelBackendBase):  # type: ignore[misc]
         return self.effective_n_jobs(n_jobs)
 
     def submit(self, func: Callable[[], object], callback: Callable[[Any], None]) -> Any:
-        future = self._send(_call, pickle.dumps(func), self._setup)
+        future = self._send(_call_joblib, pickle.dumps(func), self._setup)
         future.add_done_callback(callback)
         return future
 
@@ -92,25 +147,9 @@ class _Backend(ParallelBackendBase):  # type: ignore[misc]
             return self._client.submit(*call, pure=False)
 
 
-@contextmanager
-def _failures_explained() -> Iterator[None]:
-    from distributed import KilledWorker
-    from distributed.client import ClosedClientError
-
-    try:
-        yield
-    except KilledWorker as cause:
-        raise error("the same work killed one worker after another", "give them more memory") from cause
-    except (CancelledError, ClosedClientError, OSError) as cause:
-        raise error("the Dask scheduler has gone", "start the cluster, and run this again") from cause
-
-
-def _call(func: bytes, setup: bytes | None) -> bytes:
+def _call_joblib(func: bytes, setup: bytes | None) -> bytes:
     """Runs a pickled task. Unpickled, Dask would search its arguments and result item by item."""
     if setup:
         initializer, initargs = _unpickled(setup)
         initializer(*initargs)
     return pickle.dumps(pickle.loads(func)())
-
-
-_unpickled = lru_cache(2)(pickle.loads)  # so that a worker compiles the rules once

@@ -1,27 +1,31 @@
-"""Cutting a stream into batches, and sharing them among processes or a cluster in bounded memory."""
+"""Cutting a stream into batches, and mapping a function over them in other processes, in bounded memory."""
 
 import gc
 import os
+import signal
 import threading
-import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from time import process_time, sleep
-from typing import Any, Generic, NamedTuple, TypeVar
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from time import sleep
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from rulewsd.errors import RulewsdError, error
 
 FIRST_BATCH = 1 << 13  # characters; each next batch is twice as large, so output starts at once
 LARGEST_BATCH = 1 << 16
 OVERHEAD = 200  # characters that an item counts for beside its text, so that tiny ones fill a batch too
-WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
-BATCHES_A_ROUND = 8  # for each process
+LOOKAHEAD = 8  # items for each worker that are sent before the first result is awaited
+# Our matrices are small: starting a thread on every core costs more than it saves.
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Submit = Callable[[Item], Callable[[], Result]]  # sends an item off, and returns what waits for its result
 
-# Its `task` is what a worker does with each batch. A cluster's other threads may serve other programs.
-_worker = threading.local()
+_function: Callable[[Any], Any]  # in a worker process, what it does with each item
 
 
 class Batch(NamedTuple, Generic[Item]):
@@ -51,6 +55,115 @@ def batches(
     yield Batch(held, False)
 
 
+class Workers(Generic[Item, Result]):
+    """Maps one function over items in `jobs` processes, or on the Dask cluster of a `scheduler`.
+
+    Use it in a `with` statement. Each worker gets the function once, and so keeps whatever that has cached.
+    Local processes start only when they are first needed, and by default there is one for each core.
+    """
+
+    def __init__(
+        self, function: Callable[[Item], Result], jobs: int | None = None, scheduler: str | None = None
+    ) -> None:
+        self._function, self._jobs = function, jobs
+        self._cleanup = ExitStack()
+        self._cluster = None
+        if scheduler is not None:
+            from rulewsd.cluster import connect
+
+            self._cluster = self._cleanup.enter_context(connect(scheduler))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._cleanup.__exit__(*failure)
+
+    @cached_property
+    def count(self) -> int:
+        """How many items can be worked on at once."""
+        if self._cluster:
+            return self._cluster.threads()
+        if self._jobs:
+            return self._jobs
+        from loky import cpu_count  # unlike that of `os`, it knows a container's limit
+
+        return int(cpu_count())
+
+    def map(self, items: Iterable[Item]) -> Iterator[Result]:
+        """The results, in order. It reads only a few items ahead, and does the work itself for one job."""
+        if self.count == 1 and not self._cluster:
+            yield from map(self._function, items)
+            return
+        pending: deque[Callable[[], Result]] = deque()
+        for item in items:
+            pending.append(self._submit(item))
+            if len(pending) > LOOKAHEAD * self.count:
+                yield pending.popleft()()
+        while pending:
+            yield pending.popleft()()
+
+    @cached_property
+    def _submit(self) -> Submit[Item, Result]:
+        if self._cluster:
+            return self._cluster.serve(self._function)
+        return self._cleanup.enter_context(_processes(self._function, self.count))
+
+
+@contextmanager
+def _processes(function: Callable[[Item], Result], count: int) -> Iterator[Submit[Item, Result]]:
+    """Starts local processes that run the function. After any failure they are killed, and not awaited."""
+    from multiprocessing import get_context
+
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(
+        count,
+        context=get_context("fork") if _may_fork() else None,
+        initializer=_start_worker,
+        initargs=(function, os.getpid(), gc.get_threshold()),
+        env={name: os.environ.get(name, "1") for name in THREAD_SETTINGS},
+    )
+    try:
+        yield lambda item: pool.submit(_work, item).result
+    except BaseException as cause:
+        pool.shutdown(kill_workers=True)
+        if isinstance(cause, BrokenProcessPool):
+            raise error("a worker was killed, perhaps for want of memory", "try fewer --jobs") from cause
+        raise
+    pool.shutdown()
+
+
+def _may_fork() -> bool:
+    """Whether this is Linux, and no other thread could hold a lock. A fork has everything loaded already."""
+    threads = Path("/proc/self/task")
+    return threads.is_dir() and len(list(threads.iterdir())) == 1
+
+
+def _start_worker(function: Callable[[Any], Any], parent: int, thresholds: tuple[int, int, int]) -> None:
+    global _function
+    _function = function
+    gc.freeze()
+    gc.set_threshold(*thresholds)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    if os.name == "posix":  # only there does an orphan get a new parent
+        threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """Exits when the parent does. Otherwise a worker outlives a killed command, and holds its pipes open."""
+    while os.getppid() == parent:
+        sleep(1)
+    os._exit(1)
+
+
+def _work(item: Any) -> Any:
+    result = _function(item)
+    gc.collect()
+    gc.freeze()  # loky collects garbage every second, and need not search what the function has cached
+    return result
+
+
 @contextmanager
 def workers_at(scheduler: str | None, jobs: int | None) -> Iterator[int | None]:
     """Sends parallel work to a Dask cluster, if one is named, and yields the number of jobs to use."""
@@ -70,103 +183,7 @@ def workers_at(scheduler: str | None, jobs: int | None) -> Iterator[int | None]:
         raise
 
 
-class Workers(Generic[Item, Result]):
-    """Runs a task on batches: here at first, and in `jobs` processes once the job has proved to be long."""
-
-    def __init__(self, task: Callable[[list[Item]], Result], jobs: int | None = None) -> None:
-        self._task, self._jobs = task, jobs
-        self._worked = 0.0
-        self._parallel: Any = None
-
-    def map(
-        self, stream: Iterable[Batch[Item]], is_long: bool = False
-    ) -> Iterator[tuple[list[Item], Result]]:
-        """Each batch's items with its result. A job that `is_long` for certain is shared from the start."""
-        remaining = iter(stream)
-        for batch in remaining:
-            if batch.full and (is_long or self._worked >= WORTH_SHARING) and self._processes() > 1:
-                yield from self._shared(batch, remaining)
-            elif batch.items:
-                began = process_time()
-                result = self._task(batch.items)
-                self._worked += process_time() - began
-                yield batch.items, result
-
-    def _processes(self) -> int:
-        if self._jobs is None:
-            from joblib import cpu_count
-
-            self._jobs = cpu_count()
-        return self._jobs
-
-    def _shared(
-        self, last: Batch[Item], remaining: Iterator[Batch[Item]]
-    ) -> Iterator[tuple[list[Item], Result]]:
-        """Share out batches until the input pauses.
-
-        joblib would run ahead of a slow reader without limit, so it gets a round at a time. While the workers
-        are busy with one, this process passes on the round before and reads the round after.
-        """
-        from joblib import Parallel, delayed
-
-        # Ctrl-C and a closed pipe leave results that nobody collects, which is as it should be.
-        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
-        self._parallel = self._parallel or Parallel(
-            self._jobs,
-            return_as="generator",
-            batch_size=1,
-            pre_dispatch="all",
-            initializer=_receive_task,
-            initargs=(self._task, gc.get_threshold()),
-        )
-        running: Iterable[tuple[list[Item], Result]] = ()
-        waiting = [last.items]
-        while waiting:
-            while last.full and len(waiting) < BATCHES_A_ROUND * self._processes():
-                waiting.append((last := next(remaining)).items)
-            done = list(running)
-            running = zip(waiting, self._parallel(map(delayed(_run), waiting)), strict=True)
-            yield from done
-            waiting = [(last := next(remaining)).items] if last.full else []
-        yield from list(running)
-
-
-def _receive_task(task: Callable[[Any], Any], thresholds: tuple[int, int, int]) -> None:
-    """Keeps the task in a new worker, so that it and its rules are sent only once."""
-    _worker.task = task
-    start_worker(thresholds)
-
-
 def start_worker(thresholds: tuple[int, int, int]) -> None:
-    """Sets up a local worker: it gets the command's garbage collection thresholds, and ends with it."""
-    if _owns_process():
+    if threading.current_thread() is threading.main_thread():
         gc.set_threshold(*thresholds)
-        _end_with_parent()
-
-
-def _end_with_parent() -> None:
-    """Exits when the parent does. Otherwise a worker outlives a killed command, and holds its pipes open."""
-    from multiprocessing import parent_process
-
-    parent = parent_process()
-
-    def watch(pid: int | None) -> None:
-        while os.getppid() == pid:
-            sleep(1)
-        os._exit(1)
-
-    if parent and os.name == "posix":  # only there does an orphan get a new parent
-        threading.Thread(target=watch, args=[parent.pid], daemon=True).start()
-
-
-def _run(items: list[Any]) -> Any:
-    result = _worker.task(items)
-    if _owns_process():  # joblib collects garbage every second, and need not search the compiled rules
-        gc.collect()
-        gc.freeze()
-    return result
-
-
-def _owns_process() -> bool:
-    """Whether this is a local worker. A cluster's worker runs tasks in other threads, and outlives us."""
-    return threading.current_thread() is threading.main_thread()
+        threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()

@@ -24,7 +24,7 @@ from scipy.special import softmax
 from tagged_text import Document, penn_tagged, recased, requests, universal, with_homographs
 
 from rulewsd.text import fold
-from rulewsd.text.english import BASE_CLASSES, LEXICON, PLURAL, PRESENT, Entry
+from rulewsd.text.english import BASE_CLASSES, LEXICON, PLURAL, PRESENT, LexiconEntry
 from rulewsd.text.pos_tagger import (
     EDGE,
     LABELS,
@@ -49,13 +49,13 @@ FEWEST_USES = 3  # of a feature's value
 KEPT_OWN, KEPT_CONTEXT = 8_000, 28_000  # values of the two kinds of feature
 
 
-def _described(token: str, entries: Mapping[str, Entry], usage: Mapping[str, str]) -> Word:
+def _described(token: str, entries: Mapping[str, LexiconEntry], usage: Mapping[str, str]) -> Word:
     word = fold(token)
-    return describe(token, entries.get(word, Entry())._replace(usage=usage.get(word, "")))
+    return describe(token, entries.get(word, LexiconEntry())._replace(usage=usage.get(word, "")))
 
 
 def cases(
-    documents: Sequence[Document], entries: Mapping[str, Entry]
+    documents: Sequence[Document], entries: Mapping[str, LexiconEntry]
 ) -> Iterator[tuple[tuple[str, ...], str, int]]:
     """The features, the tag and the safe lead of each token that needs a decision.
 
@@ -139,7 +139,7 @@ def fit(rows: Rows, labels: Labels, prior: Scores, most: int) -> tuple[dict[int,
     return dict(zip(kept.tolist(), weights, strict=True)), prior + cases[:, kept] @ weights
 
 
-def train(documents: Sequence[Document], entries: Mapping[str, Entry]) -> bytes:
+def train(documents: Sequence[Document], entries: Mapping[str, LexiconEntry]) -> bytes:
     """The weights' file, as `pos_tagger` reads it. The context's features are fitted to the close calls."""
     own, context = len(own_features(EDGE, "")), len(context_features([EDGE] * 5, "", ""))
     counter = count()

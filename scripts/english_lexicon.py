@@ -12,7 +12,7 @@ from nltk.corpus import wordnet
 from tagged_text import Sentence
 
 from rulewsd.text import english, fold, pos_tagger
-from rulewsd.text.english import BASE_CLASSES, Entry, regular_forms
+from rulewsd.text.english import BASE_CLASSES, LexiconEntry, regular_forms
 from rulewsd.text.languages import stop_words
 
 FEWEST_USES = 3  # of a word, for its usage to be listed
@@ -158,7 +158,7 @@ def _spelt_as_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, str, s
 
 
 def _irregular(lemma: str, readings: Iterable[Reading], others: Iterable[str]) -> str:
-    """`Entry.irregular`. `others` are the words that get this lemma, which all have to be among its forms."""
+    """The entry's `irregular`. `others` are the words that get this lemma, and have to be among its forms."""
     forms: dict[str, set[str]] = defaultdict(set)
     for reading in readings:
         forms[reading.pos] |= {reading.form} - {lemma}
@@ -173,7 +173,7 @@ def _irregular(lemma: str, readings: Iterable[Reading], others: Iterable[str]) -
     return " ".join(f"{key}:{','.join(sorted(groups[key]))}" for key in sorted(groups) if groups[key])
 
 
-def lexicon(sentences: list[Sentence]) -> dict[str, Entry]:
+def lexicon(sentences: list[Sentence]) -> dict[str, LexiconEntry]:
     """The entry of each word, in the order of the file."""
     usage = usages(sentences)
     uses = Counter((fold(token.text), token.penn) for sentence in sentences for token in sentence)
@@ -208,7 +208,7 @@ def lexicon(sentences: list[Sentence]) -> dict[str, Entry]:
         forms_of[lemma] += {form} - {lemma}
     words = {*usage, *lemmas.values(), *filter(classes.get, classes)}
     return {
-        word: Entry(
+        word: LexiconEntry(
             "".join(sorted(classes[word])),
             usage.get(word, ""),
             "" if lemmas.get(word) == word else lemmas.get(word, ""),

@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 from rulewsd import RulewsdError, workers
+from rulewsd.api import streaming
 from rulewsd.cli import main
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")
-joblib = pytest.importorskip("joblib")
 
 RULES = 'WORD "bank"\nIF NEAR "river" THEN shore\nOTHERWISE firm\n'
 
@@ -68,7 +68,7 @@ def test_tagging_gives_the_same_bytes_though_a_worker_is_killed(client, killed, 
     Path("senses.rules").write_text(RULES)
     Path("long.txt").write_text("".join(f"Bank {n} by a {'river' * (n % 2)}.\n\n" for n in range(1500)))
     monkeypatch.setattr(workers, "LARGEST_BATCH", 1 << 14)
-    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
+    monkeypatch.setattr(streaming, "WORTH_SHARING", 0)
     assert run("tag", "long.txt", "--scheduler", client.scheduler.address) == run("tag", "long.txt", "-j1")
     assert killed[0] not in client.nthreads()
 
@@ -90,19 +90,14 @@ def test_learning_gives_the_same_bytes_though_a_worker_is_killed(client, killed)
 def test_work_that_kills_every_worker_is_an_error_and_no_endless_wait(client):
     with (
         pytest.raises(RulewsdError, match="killed"),
-        workers.workers_at(client.scheduler.address, None) as jobs,
+        workers.Workers(os._exit, scheduler=client.scheduler.address) as pool,
     ):
-        joblib.Parallel(jobs)([joblib.delayed(os._exit)(1)])
+        list(pool.map([1]))
 
 
 def test_an_address_with_no_scheduler_is_named():
     with socket.socket() as taken, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
         taken.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{taken.getsockname()[1]}"
-        with pytest.raises(RulewsdError, match=address), workers.workers_at(address, None):
-            pass
-
-
-def test_a_killed_worker_of_this_machine_is_an_error_with_a_remedy():
-    with pytest.raises(RulewsdError, match="fewer --jobs"), workers.workers_at(None, 2) as jobs:
-        joblib.Parallel(jobs)([joblib.delayed(os._exit)(1)])
+        with pytest.raises(RulewsdError, match=address):
+            workers.Workers(str, scheduler=address)

@@ -1,15 +1,44 @@
-"""Where batches are worked on."""
+"""Mapping a function in other processes, be they forked or started anew."""
 
 import os
+from itertools import count, islice
+from time import monotonic, sleep
 
 import pytest
 
-from rulewsd.workers import Batch, Workers
+from rulewsd import RulewsdError, workers
+from rulewsd.workers import LOOKAHEAD, Workers
 
 
-@pytest.mark.parametrize("is_long", [False, True])
-def test_only_a_job_that_is_known_to_be_long_is_shared_from_the_start(is_long):
-    stream = [Batch(["a"], True), Batch(["b"], False)]
-    done = list(Workers(lambda items: os.getpid(), jobs=2).map(stream, is_long))
-    assert [items for items, _ in done] == [["a"], ["b"]]
-    assert [pid != os.getpid() for _, pid in done] == [is_long] * 2
+@pytest.fixture(autouse=True, params=["forked", "started anew"])
+def start(request, monkeypatch):
+    if request.param == "forked" and os.name != "posix":
+        pytest.skip("only POSIX can fork")
+    monkeypatch.setattr(workers, "_may_fork", lambda: request.param == "forked")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_results_come_in_order_and_one_job_needs_no_other_process(jobs):
+    with Workers(lambda item: (item, os.getpid()), jobs) as pool:
+        items, processes = zip(*pool.map(range(50)), strict=True)
+    assert items == tuple(range(50))
+    assert (os.getpid() in processes) == (jobs == 1)
+
+
+def test_only_a_few_items_are_read_ahead():
+    endless = count()
+    with Workers(str, 2) as pool:
+        assert list(islice(pool.map(endless), 3)) == ["0", "1", "2"]
+    assert next(endless) <= 3 + 2 * LOOKAHEAD
+
+
+def test_a_failure_is_raised_without_waiting_for_the_other_items():
+    began = monotonic()
+    with pytest.raises(ValueError, match="negative"), Workers(sleep, 2) as pool:
+        list(pool.map([-1, 100, 100]))
+    assert monotonic() - began < 50
+
+
+def test_a_killed_worker_is_an_error_with_a_remedy():
+    with pytest.raises(RulewsdError, match="fewer --jobs"), Workers(os._exit, 2) as pool:
+        list(pool.map([1]))

@@ -4,8 +4,9 @@ import select
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, tee
 from pathlib import Path
+from time import process_time
 from typing import Any, NamedTuple
 
 from rulewsd.corpus import Input, Record, Segment, Tagged, Writer, open_inputs
@@ -16,10 +17,11 @@ from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
 from rulewsd.interpreter.tagger import LanguageWatch, Tagger
 from rulewsd.rules import Rule, write_rule
-from rulewsd.workers import Workers, batches
+from rulewsd.workers import Batch, Workers, batches
 
 WRITTEN_TOGETHER = 1000  # records; the first so many give a table its columns
 LONG_FOR_ALL_WORDS = 1 << 20  # bytes; what this process would parse of the rules is of no use to workers
+WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
 NAMED_WORDS = 5
 LONGEST_RULE = 200  # characters; the line number leads to the rest
 RELIABILITY_DIGITS = 3
@@ -110,6 +112,7 @@ class TagRun:
         *,
         lines: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
         notify: Notify = lambda notes: None,
         advance: Callable[[int], None] = lambda occurrences: None,
     ) -> None:
@@ -117,9 +120,8 @@ class TagRun:
         self._notify, self._advance = notify, advance
         self._language = self._engine.analyser.language
         self._writer = Writer(format, self._language)
-        self._workers: Workers[Record | Segment, BatchResult] = Workers(
-            BatchTagger(self._engine, format), jobs
-        )
+        self._tag, self._worked = BatchTagger(self._engine, format), 0.0
+        self.workers = Workers(self._tag, jobs, scheduler)
         self._untagged: Counter[str | None] = Counter()
         self._unknown: dict[str, None] = {}
 
@@ -146,7 +148,7 @@ class TagRun:
             items = source.segments(self._engine.knows, by_line=self._lines, reach=self._engine.reach)
         watch = LanguageWatch(self._language, source.name)
         is_long = self._engine.finder.all_words and _size(source.name) > LONG_FOR_ALL_WORDS
-        done = self._workers.map(batches(items, lambda item: item.text, ready), is_long)
+        done = self._results(batches(items, lambda item: item.text, ready), is_long)
         for batch, (results, occurrences, untagged) in done:
             if doubt := watch.see(item.text for item in batch):
                 self._notify([doubt])
@@ -156,6 +158,20 @@ class TagRun:
                     self._unknown[f"{one.record.word} {one.record.pos or ''}".strip()] = None
             self._advance(occurrences)
             yield list(zip(batch, results, strict=True))
+
+    def _results(
+        self, stream: Iterator[Batch[Any]], is_long: bool
+    ) -> Iterator[tuple[list[Any], BatchResult]]:
+        """Each batch with its result. Workers take over once the job is long, while input keeps coming."""
+        for batch in stream:
+            if batch.full and (is_long or self._worked >= WORTH_SHARING):
+                sent, kept = tee(_until_pause(batch, stream))
+                yield from zip(kept, self.workers.map(sent), strict=True)
+            elif batch.items:
+                began = process_time()
+                result = self._tag(batch.items)
+                self._worked += process_time() - began
+                yield batch.items, result
 
     def _written(self, source: Input, stream: Iterator[list[tuple[Any, Any]]]) -> Iterator[str]:
         """Where batches happen to end must make no difference to the bytes."""
@@ -186,6 +202,13 @@ class TagRun:
         if self._untagged[UNRELIABLE]:
             cause = f"for want of held-out figures that show a precision of {self._engine.min_precision}"
             yield Diagnostic(f"{left(UNRELIABLE)}, {cause}", severity="note")
+
+
+def _until_pause(batch: Batch[Any], following: Iterator[Batch[Any]]) -> Iterator[list[Any]]:
+    """This batch and the next ones, up to the first that is not full."""
+    yield batch.items
+    while batch.full:
+        yield (batch := next(following)).items
 
 
 def _parts(group: Iterator[Tagged]) -> Iterator[list[Tagged]]:

@@ -65,7 +65,6 @@ def command(
     from rulewsd.api.guard import protecting
     from rulewsd.api.streaming import TagRun
     from rulewsd.interpreter.tagger import Tagger
-    from rulewsd.workers import workers_at
 
     output = None if output == STDIN else output
     if output and Path(output).suffix.lower() == ".rules":  # in `learn`, -o does name the rules
@@ -75,14 +74,16 @@ def command(
     on_screen = not output and sys.stdout.isatty()
     with (
         protecting([output], [rules, inputs or STDIN, reading.get("key")]),
-        workers_at(scheduler, jobs) as jobs,
         writing_atomically(output) if output else nullcontext(sys.stdout.buffer) as stream,
         progress("Tagging", wanted=not on_screen) as advance,
     ):
-        run = TagRun(tagger, format, lines=lines, jobs=jobs, notify=show, advance=advance)
-        for part in run.output(inputs or [STDIN], format=input_format, **reading):
-            stream.write((printable(part) if on_screen else part).encode(errors="backslashreplace"))
-            stream.flush()
+        run = TagRun(
+            tagger, format, lines=lines, jobs=jobs, scheduler=scheduler, notify=show, advance=advance
+        )
+        with run.workers:
+            for part in run.output(inputs or [STDIN], format=input_format, **reading):
+                stream.write((printable(part) if on_screen else part).encode(errors="backslashreplace"))
+                stream.flush()
 
 
 def _format_named_by(output: str) -> str:

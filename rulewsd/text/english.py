@@ -26,7 +26,7 @@ LEMMA_CLASSES = frozenset({*BASE_CLASSES.values(), NAME, ACRONYM})
 SHORTEST_STEM = 3  # letters, of a word that is not listed
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     """A line of the lexicon, after its word."""
 
     classes: str = ""
@@ -45,16 +45,16 @@ def _lexicon() -> tuple[bytes, list[int], list[bytes]]:
     return data, breaks, [data[at + 1 : data.find(b"\t", at)] for at in breaks]
 
 
-def look_up(word: str) -> Entry:
+def look_up(word: str) -> LexiconEntry:
     """The entry of a folded word. It is blank if the word is not listed."""
     data, breaks, firsts = _lexicon()
     key = word.encode(errors="surrogatepass")
     start = breaks[max(bisect_right(firsts, key) - 1, 0)]
     at = data.find(b"\n%b\t" % key, start, start + 2 * BLOCK)
     if at < 0:
-        return Entry()
+        return LexiconEntry()
     at += len(key) + 2
-    return Entry(*data[at : data.find(b"\n", at)].rstrip(b"\r").decode().split("\t"))
+    return LexiconEntry(*data[at : data.find(b"\n", at)].rstrip(b"\r").decode().split("\t"))
 
 
 def regular_forms(lemma: str, pos: str) -> list[str]:
@@ -91,7 +91,7 @@ def _guessed_lemma(word: str, token: str) -> str:
     return word[:-1] if is_plural else word
 
 
-def _irregular_forms(entry: Entry) -> dict[str, list[str]]:
+def _irregular_forms(entry: LexiconEntry) -> dict[str, list[str]]:
     return {group[0]: group[2:].split(",") for group in entry.irregular.split()}
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from struct import Struct, iter_unpack
 from typing import NamedTuple
 
-from rulewsd.text.english import BASE_CLASSES, PLURAL, PRESENT, Entry, look_up
+from rulewsd.text.english import BASE_CLASSES, PLURAL, PRESENT, LexiconEntry, look_up
 from rulewsd.text.tokens import Memo, fold, shape
 
 WEIGHTS = Path(__file__).with_name("english.weights")
@@ -54,7 +54,7 @@ class Word(NamedTuple):
 EDGE = Word("", "#", "#", "#", "")  # beyond either end of the sentence
 
 
-def describe(token: str, entry: Entry) -> Word:
+def describe(token: str, entry: LexiconEntry) -> Word:
     word, case = fold(token), _CASES.get(shape(token), ".")
     if case == "0":
         return Word("0", case, "", "", "NUM")

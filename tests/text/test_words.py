@@ -1,7 +1,7 @@
 import pytest
 
 from rulewsd.text import load_analyser
-from rulewsd.text.english import LEXICON, Entry, look_up
+from rulewsd.text.english import LEXICON, LexiconEntry, look_up
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_inflections_are_those_of_one_part_of_speech(lemma, pos, forms):
 def test_every_line_of_the_lexicon_is_found_and_is_among_the_forms_of_its_lemma():
     english = load_analyser()
     for word, *columns in (line.split("\t") for line in LEXICON.read_text("utf-8").split("\n")[:-1:7]):
-        assert look_up(word) == Entry(*columns)
+        assert look_up(word) == LexiconEntry(*columns)
         assert word in english.forms(english.lemma(word))
 
 
