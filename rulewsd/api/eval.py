@@ -1,6 +1,6 @@
 """`eval`: the score of a rule file, or of learning by cross-validation."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +8,11 @@ from rulewsd.api.data import mapped, read_labelled
 from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
 from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
+from rulewsd.corpus.senses import read_senses
 from rulewsd.errors import Diagnostic, Notify, did_you_mean, error, warn
 from rulewsd.evaluation.renaming import tag_mapped
-from rulewsd.evaluation.result import THRESHOLDS, Evaluation, coverage
-from rulewsd.evaluation.scores import Scores, mismatches, score
+from rulewsd.evaluation.result import Evaluation
+from rulewsd.evaluation.scores import mismatches, score
 from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.tagger import Rules, Tagger, check_precision
 from rulewsd.learning.options import Options
@@ -57,13 +58,12 @@ def eval(
         tagged = tag_mapped(tagger, records, mapping, notify) if mapping else tagger.tag_records(records)
         scores = score(tagged, tagger.engine.files)
         notify(mismatches(scores, tagger.engine.files[0].path))
-        return _evaluation(scores, None, min_precision)
+        return Evaluation(scores, None, min_precision)
     if not learns:
         notify([Diagnostic(f"there is no {DEFAULT_RULES}, so learning is cross-validated", severity="note")])
-    cut = _folds(data, folds, word, sense_map, options, reading, notify)
-    learner = _learner(cut.records, options, reading, notify, jobs=jobs, scheduler=scheduler)
-    decisions, _ = cut.run(learner, min_precision, lambda: progress(1, cut.count))
-    return _evaluation(score(decisions), cut.count, min_precision)
+    cut, learner = _folds_and_learner(data, folds, word, sense_map, options, reading, notify, jobs, scheduler)
+    decisions, _ = cut.run(learner, {}, progress, min_precision)
+    return Evaluation(score(decisions), cut.count, min_precision)
 
 
 def curve(
@@ -80,19 +80,17 @@ def curve(
     **keywords: Any,
 ) -> "Curve":
     """Cross-validated accuracy by `size` or by `labels`. It takes the keywords of `eval`."""
-    from rulewsd.evaluation.crossvalidation import by_labels, by_size, curve_of
+    from rulewsd.evaluation.crossvalidation import curve_of
 
     if kind not in ("size", "labels"):
         raise error(f"there is no curve `{kind}`", did_you_mean(kind, ("size", "labels")))
     reading = take_reading(keywords)
     options = Options.of(keywords)
-    cut = _folds(data, folds, word, sense_map, options, reading, notify)
-    learner = _learner(cut.records, options, reading, notify, jobs=jobs, scheduler=scheduler)
-    plan = by_size(learner, options) if kind == "size" else by_labels(learner, cut)
-    return curve_of(kind, plan, cut, lambda: progress(1, len(plan) * cut.count))
+    cut, learner = _folds_and_learner(data, folds, word, sense_map, options, reading, notify, jobs, scheduler)
+    return curve_of(kind, cut, learner, options, progress)
 
 
-def _folds(
+def _folds_and_learner(
     data: Sources,
     count: int | None,
     word: str | None,
@@ -100,37 +98,26 @@ def _folds(
     options: Options,
     reading: ReadOptions,
     notify: Notify,
-) -> "Folds":
+    jobs: int | None,
+    scheduler: str | None,
+) -> tuple["Folds", "Learner"]:
+    """The learner gives the very file that `learn` would write for some of the records."""
+    from rulewsd.api.learn import learn
     from rulewsd.evaluation.crossvalidation import DEFAULT_FOLDS, Folds
 
     language = Header.of(options.language, options.spacy).language
     records, mapping = _chosen(data, language, word, sense_map, reading, notify)
     records = mapping.grouped(records) if mapping else records
-    return Folds(records, DEFAULT_FOLDS if count is None else count, options.seed)
-
-
-def _learner(
-    records: Sequence[Record], options: Options, reading: ReadOptions, notify: Notify, **workers: Any
-) -> "Learner":
-    """A function that gives the very file that `learn` would write for some of these records."""
-    from rulewsd.api.learn import learn
-    from rulewsd.corpus.senses import read_senses
-
-    keywords = {**vars(options), **workers, "encoding": reading.get("encoding")}
-    keywords["skip_bad"] = reading.get("skip_bad", False)
+    folds = Folds(records, DEFAULT_FOLDS if count is None else count, options.seed)
+    keywords = {**vars(options), "jobs": jobs, "scheduler": scheduler}
+    keywords |= {name: value for name, value in reading.items() if name in ("encoding", "skip_bad")}
     if isinstance(options.unlabelled, Iterator):  # every fold needs it
         keywords["unlabelled"] = list(options.unlabelled)
     if options.senses is not None:  # a word with no labels is not scored, so it need not be learned
-        language = Header.of(options.language, options.spacy).language
         entries = read_senses(options.senses, reading.get("encoding"), notify, language=language)
         words = {fold(one.word) for one in records}
         keywords["senses"] = [entry for entry in entries if fold(entry.word) in words] or None
-    return lambda records, **limits: learn(records, None, **keywords | limits).rules
-
-
-def _evaluation(scores: Scores, folds: int | None, min_precision: float | None) -> Evaluation:
-    thresholds = {*THRESHOLDS, *([] if min_precision is None else [min_precision])}
-    return Evaluation(scores, tuple(coverage(scores.outcomes, thresholds)), folds, min_precision)
+    return folds, lambda records, limits: learn(records, None, **keywords | limits).rules
 
 
 def _chosen(
@@ -154,9 +141,8 @@ def _chosen(
 def _of_word(records: list[Record], word: str | None) -> list[Record]:
     if word is None:
         return records
-    own = [one for one in records if one.word == word] or [
-        one for one in records if fold(one.word) == fold(word)
-    ]
+    own = [one for one in records if one.word == word]
+    own = own or [one for one in records if fold(one.word) == fold(word)]
     if not own:
         raise error(f"the data has no examples of `{word}`", did_you_mean(word, {r.word: 0 for r in records}))
     return own

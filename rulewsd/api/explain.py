@@ -1,6 +1,6 @@
 """`explain`: a word's rules in plain words, or why they gave a sentence its sense."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Unpack
@@ -11,28 +11,27 @@ from rulewsd.errors import Diagnostic, Notify, error, warn
 from rulewsd.explanation.decisions import DecisionExplanation, explain_decision
 from rulewsd.explanation.layout import Layout
 from rulewsd.explanation.lookup import candidates_of, decisions_on
-from rulewsd.explanation.summary import Summary, Support, summarise
+from rulewsd.explanation.prose import in_order
+from rulewsd.explanation.summary import Support, decision_lines, word_lines
 from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.tagger import Rules, Tagger
-from rulewsd.rules.model import RuleFile, Target
+from rulewsd.rules.model import RuleFile, Target, matches_in
 
 if TYPE_CHECKING:
     from rulewsd.corpus import Sources
     from rulewsd.editing.advice import Advice
     from rulewsd.reporting.pictures import Picture
 
-MOST_CUES = 5  # lines for a sense, where not all are asked for
-MOST_WORDS = 24  # of a list, likewise
-
 
 @dataclass(frozen=True)
 class Explanation:
-    """A summary of each of the word's blocks or, for a text, the decision on each occurrence. Print it."""
+    """The word's blocks in plain words or, for a text, the decision on each occurrence. Print it."""
 
-    summaries: tuple[Summary, ...] = ()
+    places: tuple[tuple[RuleFile, Target], ...] = field(repr=False, compare=False)
     decisions: tuple[DecisionExplanation, ...] = ()
     advice: tuple["Advice", ...] = ()  # for each decision, where another sense was asked about
-    places: tuple[tuple[RuleFile, Target], ...] = field(default=(), repr=False, compare=False)
+    support: Mapping[int, Support] = field(default_factory=dict, repr=False)  # by place, if asked for
+    most: int | None = None  # values of a set
 
     def picture(self, *, tree: bool = False) -> "Picture":
         """The word's rules as a flow, or the tree that they were learned from."""
@@ -41,12 +40,14 @@ class Explanation:
         return word_picture(self.places, tree=tree)
 
     def lines(self, layout: Layout) -> Iterator[str]:
-        parts = list(map(layout.summary, self.summaries))
+        parts: list[Iterable[str]] = []
         for one, advice in zip_longest(self.decisions, self.advice):
-            parts.append(chain(layout.decision(one), advice.lines(layout) if advice else ()))
+            parts.append(chain(decision_lines(one, layout), advice.lines(layout) if advice else ()))
+        if not self.decisions:
+            for at, (rules, target) in enumerate(self.places):
+                parts.append(word_lines(rules, target, layout, self.most, self.support.get(at)))
         for number, part in enumerate(parts):
-            yield from ("", "") if number else ()
-            yield from part
+            yield from ("", "", *part) if number else part
 
     def __str__(self) -> str:
         return "\n".join(self.lines(Layout()))
@@ -54,8 +55,8 @@ class Explanation:
     def _repr_html_(self) -> str:
         from rulewsd.reporting.page import notebook_cell
 
-        text = "\n".join(self.lines(Layout(most_cues=MOST_CUES, most_words=MOST_WORDS)))
-        return notebook_cell(text, [self.picture()] if self.summaries else [])
+        text = "\n".join(self.lines(Layout(in_full=False)))
+        return notebook_cell(text, [] if self.decisions else [self.picture()])
 
 
 @protects_inputs("draw")
@@ -70,7 +71,7 @@ def explain(
     why_not: str | None = None,
     data: "Sources | None" = None,
     support: bool = False,
-    notify: Notify | None = None,
+    notify: Notify = warn,
     **reading: Unpack[ReadOptions],
 ) -> Explanation:
     """Explain a word's rules, or how they decide each of its occurrences in `text`, or the one `[marked]`.
@@ -90,31 +91,32 @@ def explain(
     tagger = rules if isinstance(rules, Tagger) else Tagger(rules)
     named = dict.fromkeys((one.layer, one.target) for one in candidates_of(word, tagger.engine))
     places = tuple((tagger.engine.files[layer], target) for layer, target in named)
-    if text is not None:
-        decisions, advice = decisions_on(word, text, tagger), []
-        if why_not is not None:
-            from rulewsd.api.data import decisions_in
-            from rulewsd.editing.advice import advise
+    decisions = [] if text is None else decisions_on(word, text, tagger)
+    advice = []
+    if why_not is not None:
+        from rulewsd.api.data import decisions_in
+        from rulewsd.editing.advice import advise
 
-            words = {one.word for one in decisions}
-            others = (
-                None if data is None else decisions_in(data, words, tagger.engine, notify or warn, **reading)
-            )
-            advice = [advise(one, why_not, tagger.engine, others) for one in decisions]
-        explanation = Explanation((), tuple(map(explain_decision, decisions)), tuple(advice), places)
-    else:
-        summaries = (summarise(*one, most, support=_support(*one) if support else None) for one in places)
-        explanation = Explanation(tuple(summaries), places=places)
-        if support and not any(listed.sense for one in explanation.summaries for listed in one.lists):
-            remedy = "`learn` writes it into the trees file beside the rules"
-            (notify or warn)([Diagnostic(f"no support is known for `{word}`", remedy, severity="note")])
+        words = {one.word for one in decisions}
+        others = None if data is None else decisions_in(data, words, tagger.engine, notify, **reading)
+        advice = [advise(one, why_not, tagger.engine, others) for one in decisions]
+    counts = {at: _support(*place) for at, place in enumerate(places) if support}
+    if support and not any(counts.values()):
+        remedy = "`learn` writes it into the trees file beside the rules"
+        notify([Diagnostic(f"no support is known for `{word}`", remedy, severity="note")])
+    explanation = Explanation(places, tuple(map(explain_decision, decisions)), tuple(advice), counts, most)
     if draw is not None:
         explanation.picture(tree=tree).save(draw)
     return explanation
 
 
 def _support(rules: RuleFile, target: Target) -> Support:
+    """The support in the trees file, if it tells of any word that the rules ask for."""
     from rulewsd.learning.tree_file import load_trees
 
-    tree = load_trees(rules).get(target) if target in rules.blocks else None
-    return tree.support if tree else {}
+    if not (target in rules.blocks and (tree := load_trees(rules).get(target))):
+        return {}
+    block = rules.blocks[target]
+    matches = (match for rule in block.rules for match in matches_in(rule.condition))
+    asked = {value for match in matches for value in in_order(match, block.scope(rules.lists))}
+    return tree.support if any(asked & own.keys() for own in tree.support.values()) else {}

@@ -6,9 +6,8 @@ import click
 from click.core import ParameterSource
 
 from rulewsd.cli.learning_options import learning_options
-from rulewsd.cli.options import FILE, data_options, rules_option
-from rulewsd.cli.results import all_option, echo, echo_json, json_option
-from rulewsd.cli.terminal import progress, show
+from rulewsd.cli.options import FILE, all_option, data_options, json_option, rules_option
+from rulewsd.cli.terminal import echo, echo_json, progress, show
 
 EXAMPLES = """\b
 Examples:

@@ -42,15 +42,16 @@ Examples:
 @data_options
 def command(word: str, text: str | None, data: tuple[str, ...], in_full: bool, **options: Any) -> None:
     """Show a word's rules in plain words, or why a sentence got its sense."""
-    from rulewsd.api.explain import MOST_CUES, MOST_WORDS, explain
+    from rulewsd.api.explain import explain
     from rulewsd.explanation.layout import Layout
+    from rulewsd.explanation.summary import MOST_CUES
 
     most = None if in_full else MOST_VALUES
     explanation = explain(word, text, most=most, data=data or None, notify=show, **options)
     width = min(WIDEST, shutil.get_terminal_size((WIDEST, 0)).columns)
-    most_words = None if in_full or options["support"] else MOST_WORDS
-    click.echo("\n".join(explanation.lines(Layout(paint, width, None if in_full else MOST_CUES, most_words))))
-    if not in_full and any(len(cues) > MOST_CUES for one in explanation.summaries for _, cues in one.cues):
+    click.echo("\n".join(explanation.lines(Layout(paint, width, in_full))))
+    blocks = (rules.blocks[target] for rules, target in explanation.places if target in rules.blocks)
+    if text is None and not in_full and any(len(one.cues) > MOST_CUES for b in blocks for one in b.cue_lists):
         click.echo(paint("\nThese are the strongest cues. --all shows the rest.", "aside"))
     if options["draw"]:
         click.echo(f"\nWrote {options['draw']}.", err=True)

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from rulewsd.cli.options import FILE, data_options, senses_option
-from rulewsd.cli.results import echo
-from rulewsd.cli.terminal import show
+from rulewsd.cli.terminal import echo, show
 from rulewsd.files import DEFAULT_RULES
 
 DEFAULT_TABLE = "to-label.csv"

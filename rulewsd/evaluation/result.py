@@ -1,27 +1,19 @@
 """What `eval` found: as objects, as plain data, and as lines of text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted
-from rulewsd.evaluation.scores import UNTAGGED, Outcome, Scores, Share, WordScore, mean, total
+from rulewsd.evaluation.scores import DECIDERS, UNTAGGED, Scores, Share, WordScore, total
 from rulewsd.evaluation.tables import more, percent, span, table
 from rulewsd.rules.fingerprints import training_of
 from rulewsd.rules.model import Block
 
-Basis = Literal["cross-validation", "training", "unknown"]
-
 MOST_ROWS = 20
 THRESHOLDS = (0.8, 0.9, 0.95, 0.98, 0.99)  # of --min-precision
 FEW_WORDS = 5  # up to so many get a table of their senses each
-DECIDERS = {
-    "definition": "a definition",
-    "rule": "IF rules",
-    "cues": "cues",
-    "default": "the default",
-    UNTAGGED: "nothing (untagged)",
-}
 
 
 class Coverage(NamedTuple):
@@ -32,23 +24,11 @@ class Coverage(NamedTuple):
     precision: Share  # of the tagged ones
 
 
-def coverage(outcomes: Sequence[Outcome], thresholds: Iterable[float] = THRESHOLDS) -> list[Coverage]:
-    """A point for each threshold. Verdicts that were withheld count like any other."""
-    verdicts = [
-        (one.reliability or 0.0, one.verdict.sense in one.record.senses)
-        for one, _ in outcomes
-        if one.verdict and (one.sense is not None or one.withheld)
-    ]
-    kept = {at: Share.of(right for found, right in verdicts if found >= at) for at in sorted(thresholds)}
-    return [Coverage(at, Share(share.total, len(outcomes)), share) for at, share in kept.items()]
-
-
 @dataclass(frozen=True)
 class Evaluation:
     """The result of `eval`. It prints as the command does. `folds` is None if a rule file was scored."""
 
     scores: Scores
-    coverage: tuple[Coverage, ...]
     folds: int | None = None
     min_precision: float | None = None
 
@@ -57,11 +37,23 @@ class Evaluation:
         return self.scores.accuracy.rate
 
     @property
-    def basis(self) -> Basis:
+    def basis(self) -> Literal["cross-validation", "training", "unknown"]:
         """`training` where the data seems to be what the file was learned from."""
-        return (
-            "cross-validation" if self.folds else "training" if trained_on(self.scores.words) else "unknown"
-        )
+        if self.folds:
+            return "cross-validation"
+        return "training" if trained_on(self.scores.words) else "unknown"
+
+    @cached_property
+    def coverage(self) -> list[Coverage]:
+        """A point for each threshold. Verdicts that were withheld count like any other."""
+        verdicts = [
+            (one.reliability or 0.0, one.verdict.sense in one.record.senses)
+            for one, _ in self.scores.outcomes
+            if one.verdict and (one.sense is not None or one.withheld)
+        ]
+        thresholds = sorted(at for at in {*THRESHOLDS, self.min_precision} if at is not None)
+        kept = {at: Share.of(right for found, right in verdicts if found >= at) for at in thresholds}
+        return [Coverage(at, Share(one.total, self.scores.accuracy.total), one) for at, one in kept.items()]
 
     def as_dict(self) -> dict[str, Any]:
         scores = self.scores
@@ -70,15 +62,12 @@ class Evaluation:
             "folds": self.folds,
             "min_precision": self.min_precision,
             "accuracy": plain(scores.accuracy),
-            "mean_accuracy": mean([word.accuracy for word in scores.words])._asdict(),
+            "mean_accuracy": plain(scores.mean_accuracy),
             "baseline": plain(scores.baseline),
-            "mean_baseline": mean([word.baseline for word in scores.words])._asdict(),
-            "baseline_from_data": scores.baseline_from_data,
+            "mean_baseline": plain(scores.mean_baseline),
+            "baseline_from_data": any(word.baseline_from_data for word in scores.words),
             "decided_by": {by: plain(share) for by, share in scores.decided_by.items()},
-            "coverage": [
-                {"min_precision": at, "tagged": plain(tagged), "precision": plain(precision)}
-                for at, tagged, precision in self.coverage
-            ],
+            "coverage": list(map(plain, self.coverage)),
             "words": list(map(_plain_word, scores.words)),
         }
 
@@ -110,14 +99,12 @@ class Evaluation:
     def _headline(self) -> Iterator[str]:
         scores, several = self.scores, len(self.scores.words) > 1
         rows = [["", "accuracy", "95% interval", *["mean over words", "95% interval"] * several]]
-        for name, shares in (
-            ("rules", [word.accuracy for word in scores.words]),
-            ("most frequent sense", [word.baseline for word in scores.words]),
+        for name, whole, (rate, interval) in (
+            ("rules", scores.accuracy, scores.mean_accuracy),
+            ("most frequent sense", scores.baseline, scores.mean_baseline),
         ):
-            whole, (rate, interval) = total(shares), mean(shares)
-            rows.append(
-                [name, percent(whole), span(whole.interval), *[f"{rate:.1%}", span(interval)] * several]
-            )
+            means = [f"{rate:.1%}", span(interval)] if several else []
+            rows.append([name, percent(whole), span(whole.interval), *means])
         yield from table(rows)
         if borrowed := sum(word.baseline_from_data for word in scores.words):
             which = f"For {counted(borrowed, 'word')} that no file learned, the" if several else "The"
@@ -149,7 +136,7 @@ class Evaluation:
 def trained_on(words: Sequence[WordScore]) -> list[Block]:
     """The blocks whose own examples are scored, if those are most of what learned blocks decided."""
     found = overlaps(words)
-    size = sum(word.accuracy.total for word in words if (block := _block(word)) and training_of(block))
+    size = sum(word.accuracy.total for word in words if word.block and training_of(word.block))
     return [block for block, _ in found] if 2 * sum(seen for _, seen in found) > size else []
 
 
@@ -157,9 +144,9 @@ def overlaps(words: Sequence[WordScore]) -> list[tuple[Block, float]]:
     """Each block that was learned from some of the scored records, and an estimate of how many."""
     found = []
     for word in words:
-        if (block := _block(word)) and (training := training_of(block)):
+        if word.block and (training := training_of(word.block)):
             share = training.share_among(one.decision.record for one in word.outcomes)
-            found.append((block, min(share * training.examples, word.accuracy.total)))
+            found.append((word.block, min(share * training.examples, word.accuracy.total)))
     return [(block, seen) for block, seen in found if seen]
 
 
@@ -168,35 +155,31 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
     if blocks := trained_on(words):
         yield "This seems to be the training data, so the scores are NOT held out: new text will do worse."
         figures = (block.learned.score for block in blocks if block.learned)
-        if (own := total(Share(one.right, one.total) for one in figures if one and one.held_out)).total:
+        if (own := total(one for one in figures if one and one.held_out)).total:
             yield f"As learned, the file was right on {percent(own)} of {own.total:,} held-out cases."
     elif overlaps(words):
         yield "The file was learned from some of these sentences, so the scores are NOT all held out."
-    elif any((block := _block(word)) and block.learned for word in words):
+    elif any(word.block and word.block.learned for word in words):
         yield "The scores are held out only if the file was not learned from these sentences."
 
 
-def plain(share: Share) -> dict[str, Any]:
-    """A share for JSON. There is no rate of nothing."""
-    figures = (share.rate, share.interval) if share.total else (None, None)
-    return {**share._asdict(), **dict(zip(("rate", "interval"), figures, strict=True))}
-
-
-def _block(word: WordScore) -> Block | None:
-    return word.outcomes[0].decision.block
+def plain(figures: Any) -> dict[str, Any]:
+    """A named tuple of figures for JSON. A `Share` gains its rate and interval, unless it is empty."""
+    fields = {name: plain(one) if hasattr(one, "_asdict") else one for name, one in figures._asdict().items()}
+    if isinstance(figures, Share):
+        fields["rate"] = figures.rate if figures.total else None
+        fields["interval"] = figures.interval if figures.total else None
+    return fields
 
 
 def _plain_word(word: WordScore) -> dict[str, Any]:
     return {
-        **word.target._asdict(),
+        **plain(word.target),
         "accuracy": plain(word.accuracy),
         "baseline": plain(word.baseline),
         "most_frequent_sense": word.commonest,
-        "senses": [
-            {"sense": one.sense, "precision": plain(one.precision), "recall": plain(one.recall), "f1": one.f1}
-            for one in word.senses
-        ],
-        "confusions": [one._asdict() for one in word.confusions],
+        "senses": [plain(one) | {"f1": one.f1} for one in word.senses],
+        "confusions": list(map(plain, word.confusions)),
     }
 
 

@@ -10,11 +10,17 @@ from typing import NamedTuple
 from rulewsd.errors import Diagnostic, counted
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.interpreter.decision import Decision
-from rulewsd.rules.model import RuleFile, Target
+from rulewsd.rules.model import Block, Figure, RuleFile, Target
 
 Z = 1.959964  # standard deviations that hold 95% of a normal distribution
 UNTAGGED = "untagged"
-DECIDERS = ("definition", "rule", "cues", "default", UNTAGGED)
+DECIDERS = {
+    "definition": "a definition",
+    "rule": "IF rules",
+    "cues": "cues",
+    "default": "the default",
+    UNTAGGED: "nothing (untagged)",
+}
 
 
 def wilson(rate: float, size: float) -> tuple[float, float]:
@@ -62,8 +68,7 @@ class Outcome(NamedTuple):
         return sense if self.right and sense else self.decision.record.senses[0]
 
 
-@dataclass(frozen=True)
-class SenseScore:
+class SenseScore(NamedTuple):
     """Precision and recall for one sense."""
 
     sense: str
@@ -91,6 +96,10 @@ class WordScore:
     baseline: Share
     commonest: str | None
     baseline_from_data: bool  # no learned block names a commonest sense, so the scored labels gave it
+
+    @property
+    def block(self) -> Block | None:
+        return self.outcomes[0].decision.block
 
     @property
     def senses(self) -> list[SenseScore]:
@@ -130,12 +139,18 @@ class Scores:
         return total(word.baseline for word in self.words)
 
     @property
-    def baseline_from_data(self) -> bool:
-        return any(word.baseline_from_data for word in self.words)
+    def mean_accuracy(self) -> "Mean":
+        return mean([word.accuracy for word in self.words])
+
+    @property
+    def mean_baseline(self) -> "Mean":
+        return mean([word.baseline for word in self.words])
 
     @property
     def decided_by(self) -> dict[str, Share]:
-        return decided_by(self.outcomes)
+        """How many each of `DECIDERS` took, and how many of those were right."""
+        counts = Counter((one.decision.decided_by or UNTAGGED, one.right) for one in self.outcomes)
+        return {by: Share(counts[by, True], counts[by, True] + counts[by, False]) for by in DECIDERS}
 
 
 def outcomes_of(decisions: Iterable[Decision]) -> list[Outcome]:
@@ -184,15 +199,10 @@ def _commonest_in_training(decision: Decision, target: Target, files: Sequence[R
     return block.senses[0].name if block.senses else None
 
 
-def decided_by(outcomes: Iterable[Outcome]) -> dict[str, Share]:
-    """How many each of `DECIDERS` took, and how many of those were right."""
-    counts = Counter((one.decision.decided_by or UNTAGGED, one.right) for one in outcomes)
-    return {by: Share(counts[by, True], counts[by, True] + counts[by, False]) for by in DECIDERS}
-
-
-def total(shares: Iterable[Share]) -> Share:
-    listed = list(shares)
-    return Share(sum(one.right for one in listed), sum(one.total for one in listed))
+def total(shares: Iterable[Share | Figure | None]) -> Share:
+    """Several shares as one."""
+    known = [one for one in shares if one is not None]
+    return Share(sum(one.right for one in known), sum(one.total for one in known))
 
 
 class Mean(NamedTuple):
@@ -218,9 +228,8 @@ def mismatches(scores: Scores, file: str) -> Iterator[Diagnostic]:
         message = f"there are no rules for {_named(unknown)}, which leaves {size} untagged, and so wrong"
         yield Diagnostic(message, file=file, severity="warning")
     if apart := [word for word in scores.words if _shares_no_sense(word)]:
-        decision = apart[0].outcomes[0].decision
-        assert decision.block
-        theirs, ours = decision.record.senses[0], decision.block.senses[0].name
+        assert apart[0].block
+        theirs, ours = apart[0].outcomes[0].gold, apart[0].block.senses[0].name
         message = f"the data and the rules have no sense in common for {_named(apart)}"
         remedy = f"name the senses alike: the data has `{theirs}`, and the rules have `{ours}`"
         yield Diagnostic(message, remedy, file, severity="warning")
@@ -228,10 +237,9 @@ def mismatches(scores: Scores, file: str) -> Iterator[Diagnostic]:
 
 def _shares_no_sense(word: WordScore) -> bool:
     """A few examples may all be of a sense that training lacked, so it takes two senses on each side."""
-    block = word.outcomes[0].decision.block
-    if word.accuracy.right or not block:
+    if word.accuracy.right or not word.block:
         return False
-    ours = {sense.name for sense in block.senses}
+    ours = {sense.name for sense in word.block.senses}
     theirs = {sense for one in word.outcomes for sense in one.decision.record.senses}
     return len(ours) > 1 and len({one.gold for one in word.outcomes}) > 1 and ours.isdisjoint(theirs)
 

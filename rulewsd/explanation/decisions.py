@@ -1,11 +1,11 @@
 """Why a condition held or failed, and why an occurrence got its sense, as plain data and sentences."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from rulewsd.errors import counted
-from rulewsd.explanation.prose import in_one_line, quoted, say, say_found, say_lead, say_values
+from rulewsd.explanation.prose import Clause, in_one_line, quoted, say, say_found, say_lead, say_values
 from rulewsd.features import DEFINITION, NOTHING, Near, Occurrence, Phrase
 from rulewsd.interpreter.decider import CueHit, Verdict, listed_and_sought, predicate, values_of
 from rulewsd.interpreter.decision import Decision
@@ -40,8 +40,7 @@ class Finding:
                 yield from part.reasons()
 
 
-@dataclass(frozen=True)
-class CueScore:
+class CueScore(NamedTuple):
     """A cue that scored. For a cue with a set or list, `condition` is narrowed to the value found."""
 
     cue: Cue
@@ -49,8 +48,7 @@ class CueScore:
     tokens: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class SenseTotal:
+class SenseTotal(NamedTuple):
     """A sense's points, and the cues that gave them, the strongest first."""
 
     sense: str
@@ -64,6 +62,7 @@ class DecisionExplanation:
 
     decision: Decision
     reason: str
+    lists: Lists = field(default_factory=dict, repr=False)  # that the block can name
     tokens: tuple[int, ...] = ()  # of the occurrence's passage, that spoke for the verdict
     finding: Finding | None = None
     totals: tuple[SenseTotal, ...] = ()  # the winner first
@@ -88,16 +87,15 @@ def explain_decision(decision: Decision) -> DecisionExplanation:
     lists = block.scope(rules.lists)
     if isinstance(verdict.statement, Rule):
         finding = examine(verdict.statement.condition, occurrence, lists)
-        return DecisionExplanation(decision, because(finding, lists), finding.tokens, finding)
+        return DecisionExplanation(decision, because(finding, lists), lists, finding.tokens, finding)
     totals = _totals(verdict, occurrence, lists)
     if verdict.decided_by == "default":
-        reason = (
-            f"no rule matched{' and the cues did not decide' * bool(totals)}, so it falls back on the default"
-        )
-        return DecisionExplanation(decision, reason, totals=totals)
+        undecided = " and the cues did not decide" if totals else ""
+        reason = f"no rule matched{undecided}, so it falls back on the default"
+        return DecisionExplanation(decision, reason, lists, totals=totals)
     winning = totals[0].scores
     tokens = _merged(score.tokens for score in winning)
-    return DecisionExplanation(decision, _cue_reason(verdict, winning, lists), tokens, totals=totals)
+    return DecisionExplanation(decision, _cue_reason(verdict, winning, lists), lists, tokens, totals=totals)
 
 
 def examine(condition: Condition, occurrence: Occurrence, lists: Lists) -> Finding:
@@ -116,7 +114,7 @@ def because(finding: Finding, lists: Lists) -> str:
     return ", and ".join(in_one_line(*fact) for fact in facts(finding, lists))
 
 
-def facts(finding: Finding, lists: Lists) -> list[tuple[str, list[str]]]:
+def facts(finding: Finding, lists: Lists) -> list[Clause]:
     """The same facts one by one, each with the hints that it counts."""
     found = [_fact(reason, lists) for reason in finding.reasons()]
     return [fact for at, fact in enumerate(found) if fact not in found[:at]]
@@ -164,7 +162,7 @@ def _merged(groups: Iterable[Iterable[int]]) -> tuple[int, ...]:
     return tuple(sorted({token for group in groups for token in group}))
 
 
-def _fact(finding: Finding, lists: Lists) -> tuple[str, list[str]]:
+def _fact(finding: Finding, lists: Lists) -> Clause:
     condition = finding.condition
     if isinstance(condition, Count):
         return say_found(condition, [part.values * part.holds for part in finding.parts], lists)

@@ -17,6 +17,8 @@ from rulewsd.features import (
 )
 from rulewsd.rules.model import UNTAGGED, And, Condition, Count, Figure, Lists, Match, Not
 
+Clause = tuple[str, list[str]]  # its text, and the hints that it counts
+
 PLACES = {0: "it", +1: "the next word", -1: "the previous word"}
 ORDINALS = {2: "second word", 3: "third word", 4: "fourth word", 5: "fifth word"}
 PARTS_OF_SPEECH = {
@@ -101,13 +103,13 @@ def written(value: str) -> str:
     return _TOKEN_GAP.sub("", value)
 
 
-def outline(condition: Condition, lists: Lists, most: int | None = None) -> list[tuple[str, list[str]]]:
+def outline(condition: Condition, lists: Lists, most: int | None = None) -> list[Clause]:
     """A condition as clauses that all have to hold, each with the hints that it counts, to set out in lines.
 
     One that counts no hints stays a single clause.
     """
     parts = condition.parts if isinstance(condition, And) else (condition,)
-    clauses: list[tuple[str, list[str]]] = []
+    clauses: list[Clause] = []
     for part in parts:
         count = part.part if isinstance(part, Not) else part
         if isinstance(count, Count) and not _only_near(count):
@@ -117,7 +119,7 @@ def outline(condition: Condition, lists: Lists, most: int | None = None) -> list
     return clauses if any(hints for _, hints in clauses) else [(say(condition, lists, most), [])]
 
 
-def say_found(count: Count, found: Sequence[Sequence[str]], lists: Lists) -> tuple[str, list[str]]:
+def say_found(count: Count, found: Sequence[Sequence[str]], lists: Lists) -> Clause:
     """What a count found, given the values that each of its parts found: a clause and its facts."""
     total = sum(map(len, found))
     if not total:
@@ -179,7 +181,7 @@ def _count(count: Count, lists: Lists, most: int | None, negated: bool) -> str:
     return f"{amount} of {words} {_be(count.least)} {_where(near, lists)}"
 
 
-def _hints(count: Count, lists: Lists, most: int | None, negated: bool) -> tuple[str, list[str]]:
+def _hints(count: Count, lists: Lists, most: int | None, negated: bool) -> Clause:
     """A count of several parts as a clause, and a clause for each part."""
     if count.least == 1:
         clause = f"{'none' if negated else 'any'} of these hints is found"

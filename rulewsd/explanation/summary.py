@@ -1,15 +1,21 @@
-"""A word's block in plain words, as plain data for the terminal and the report."""
+"""The text that `explain` prints: a word's block in plain words, or why an occurrence got its sense."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from wcwidth import ljust, width
 
 from rulewsd.errors import counted
-from rulewsd.explanation.prose import in_order, outline, say, say_figure, say_sense
+from rulewsd.explanation.decisions import SHOWN_VALUES, DecisionExplanation, facts
+from rulewsd.explanation.layout import Layout, place
+from rulewsd.explanation.prose import in_order, outline, quoted, say, say_figure, say_lead, say_sense, written
+from rulewsd.interpreter.decision import Decision, deciding_statement, figure_behind
+from rulewsd.rules import write_rule
 from rulewsd.rules.edits import Edits, edits
 from rulewsd.rules.model import (
     Block,
-    Cue,
+    Condition,
+    CueList,
     Figure,
     Lists,
     Match,
@@ -17,172 +23,223 @@ from rulewsd.rules.model import (
     Provenance,
     Rule,
     RuleFile,
+    Sense,
     Target,
     matches_in,
 )
 
+MOST_WORDS, MOST_CUES = 24, 5  # of a list and of a sense, unless shown in full
+MARKS = {"plain": "{}", "target": "[{}]", "evidence": "*{}*"}
+BORROWED = " (from word vectors)"
+OWN = "your own"
+
 # By sense and word: the examples of that sense that have the word, and all that have it.
 Support = Mapping[str, Mapping[str, tuple[int, int]]]
-UNCHECKED = "unchecked: there were no labels to try it on"
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A rule, a cue or the `OTHERWISE`."""
+def word_lines(
+    rules: RuleFile, target: Target, layout: Layout, most: int | None, support: Support | None
+) -> Iterator[str]:
+    """What a file says of a word, with at `most` so many values of a set.
 
-    statement: Rule | Cue | Otherwise
-    sense: str
-    clause: str  # the condition; for `OTHERWISE`, what happens
-    figure: str = ""
-    own: bool = False  # a person added or changed it, in a learned block
-    outline: Sequence[tuple[str, list[str]]] = ()  # the clause in parts; see `prose.outline`
-
-
-class ListedWord(NamedTuple):
-    value: str
-    borrowed: bool = False  # from word vectors
-    support: tuple[int, int] | None = None
-
-
-@dataclass(frozen=True)
-class ListSummary:
-    """A list, or a set that stands in a rule. `sense` is the one that its words' support is counted for."""
-
-    title: str
-    line: int
-    words: tuple[ListedWord, ...]
-    sense: str | None = None
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What a file says of a word. One that is only in the table has just its first sense, as `otherwise`."""
-
-    target: Target
-    file: str
-    line: int = 0
-    origin: str = ""  # what it was learned from, and how well it did
-    forms: tuple[str, ...] = ()
-    senses: tuple[tuple[str, str], ...] = ()  # names and descriptions
-    rules: tuple[Entry, ...] = ()
-    otherwise: Entry | None = None
-    cues: tuple[tuple[str, tuple[Entry, ...]], ...] = ()  # by sense, the strongest first
-    lists: tuple[ListSummary, ...] = ()
-    only_forms: bool = False
-
-
-def summarise(
-    rules: RuleFile,
-    target: Target,
-    most: int | None = None,
-    support: Support | None = None,
-) -> Summary:
-    """What a file says of a word. `most` is how many values of a set are spelt out.
-
-    Given the `support` from the trees file, each listed word has its own, and the rules' sets are listed too.
+    Given the `support`, each listed word shows its own, and the rules' sets are listed too.
     """
-    if target not in rules.blocks:
-        sense = rules.first_senses[target]
-        entry = Entry(
-            Otherwise(sense), sense, f"It has no rules, and falls back on its first sense, {sense}."
-        )
-        return Summary(target, rules.path, otherwise=entry)
-    block = rules.blocks[target]
-    changes, lists = edits(block, rules.lists), block.scope(rules.lists)
+    block = rules.blocks.get(target)
+    yield layout.paint(str(target), "heading") + layout.aside(place(block.line if block else 0, rules.path))
+    if block:
+        yield from _BlockSummary(
+            block, block.scope(rules.lists), edits(block, rules.lists), layout, most, support
+        ).lines()
+    else:
+        said = f"It has no rules, and falls back on its first sense, {rules.first_senses[target]}."
+        yield from ("", *layout.wrapped(said))
 
-    def entry_for(statement: Rule | Cue, sense: str) -> Entry:
-        figure = figure_of(statement, changes) if isinstance(statement, Rule) else ""
-        condition = statement.condition
+
+@dataclass(frozen=True)
+class _BlockSummary:
+    block: Block
+    lists: Lists  # that the block can name
+    edits: Edits
+    layout: Layout
+    most: int | None
+    support: Support | None
+
+    def lines(self) -> Iterator[str]:
+        block, layout = self.block, self.layout
+        if block.learned:
+            yield from layout.wrapped(_origin(block.learned, self.edits.edited))
+        lead = "Only these forms: " if block.forms.only else "Forms: "
+        yield from layout.wrapped(", ".join(sorted(block.forms.forms)), lead)
+        yield from self._senses()
+        yield from self._rules()
+        yield from ("", *self._otherwise())
+        for listed in block.cue_lists:
+            yield from self._cues(listed)
+        yield from self._word_lists()
+
+    def _senses(self) -> Iterator[str]:
+        layout, names = self.layout, self.block.sense_names()
+        described = {sense.name: sense.description for sense in self.block.senses}
+        yield from layout.heading("Senses") if names else ()
+        column = max(map(width, names), default=0)
+        for name in names:
+            lines = layout.wrapped(described.get(name, ""), f"  {ljust(name, column)}  ")
+            yield from lines or layout.wrapped(name, "  ")
+
+    def _rules(self) -> Iterator[str]:
+        if self.block.rules:
+            yield from self.layout.heading("Rules: the first that matches decides")
+        for number, rule in enumerate(self.block.rules, 1):
+            lead = f"{number:>4}. "
+            clauses = outline(rule.condition, self.lists, self._most_values(rule.condition))
+            yield from self.layout.sentence(f"{say_sense(rule.sense)}, if", clauses, lead)
+            yield from self._notes(rule, " " * len(lead))
+
+    def _otherwise(self) -> list[str]:
+        if not (otherwise := self.block.otherwise):
+            return self.layout.wrapped("Otherwise this file gives it no sense.")
+        if otherwise.cues:
+            said = "the cues decide: each word found scores, and the sense with the most points wins. "
+            said += f"The default is {say_sense(otherwise.sense)}."
+        else:
+            said = f"it falls back on the default, {say_sense(otherwise.sense)}."
+        said = f"Otherwise {said}" if self.block.rules else _capitalised(said)
+        return self.layout.wrapped(said) + self._notes(otherwise, "")
+
+    def _notes(self, statement: Rule | Otherwise, indent: str) -> list[str]:
+        figure, is_own = _figure_note(statement, statement.figure, self.edits), self.edits.is_own(statement)
+        return self.layout.notes(indent, place(statement.line), figure, OWN * is_own)
+
+    def _cues(self, listed: CueList) -> Iterator[str]:
+        """The strongest first. A person's own are never left out."""
+        layout, hidden = self.layout, 0
+        yield from layout.heading(f"Cues for {listed.sense}")
+        for at, cue in enumerate(sorted(listed.cues, key=lambda cue: -cue.points)):
+            is_own = self.edits.is_own(cue, listed.sense)
+            if layout.in_full or at < MOST_CUES or is_own:
+                clause = say(cue.condition, self.lists, self._most_values(cue.condition))
+                source = f" ({OWN})" if is_own else BORROWED * cue.borrowed
+                yield from layout.wrapped(clause + source, f"{cue.points:>+5} ")
+            else:
+                hidden += 1
+        if hidden:
+            yield from layout.notes(" " * 6, f"and {counted(hidden, 'more line')}")
+
+    def _most_values(self, condition: Condition | None) -> int | None:
+        """A list is only named, since its words follow the rules."""
         has_list = condition and any(match.list_name for match in matches_in(condition))
-        shown = 0 if has_list else most  # a list's words follow the rules
-        parts = outline(condition, lists, shown) if condition else ()
-        return Entry(
-            statement, sense, say(condition, lists, shown), figure, changes.is_own(statement, sense), parts
-        )
+        return 0 if has_list else self.most
 
-    cues = (
-        (
-            listed.sense,
-            tuple(entry_for(cue, listed.sense) for cue in sorted(listed.cues, key=lambda c: -c.points)),
-        )
-        for listed in block.cue_lists
-    )
-    return Summary(
-        target,
-        rules.path,
-        block.line,
-        _origin(block.learned, changes.edited),
-        tuple(sorted(block.forms.forms)),
-        senses_of(block),
-        tuple(entry_for(rule, rule.sense) for rule in block.rules),
-        _otherwise(block, block.otherwise, changes) if block.otherwise else None,
-        tuple(cues),
-        tuple(_lists(block, lists, support)),
-        block.forms.only,
-    )
+    def _word_lists(self) -> Iterator[str]:
+        """The sets that have support, and then the lists."""
+        shown: dict[Match, tuple[str, int, str | None]] = {}  # with a title, a line and a sense
+        for number, rule in enumerate(self.block.rules, 1):
+            for match in matches_in(rule.condition):
+                if sense := self._learned_for(match.values, rule.sense):
+                    shown.setdefault(match, (f"rule {number}, {match.feature.name}", rule.line, sense))
+        named = {match.list_name: match for match in self.block.matches() if match.list_name}
+        for one in sorted((self.lists[name] for name in named), key=lambda one: one.line):
+            shown[named[one.name]] = one.name, one.line, self._learned_for(one.values)
+        yield from self.layout.heading("Lists") if shown else ()
+        if any(sense for *_, sense in shown.values()):
+            key = "7/9 means that 9 examples have the word, and 7 of those have the sense."
+            yield from self.layout.notes("  ", key)
+        for match, (title, line, sense) in shown.items():
+            yield from self._word_list(match, title, line, sense)
 
-
-def senses_of(block: Block) -> tuple[tuple[str, str], ...]:
-    """The declared senses with their descriptions, and then any that are only used."""
-    described = {sense.name: sense.description for sense in block.senses}
-    return tuple((name, described.get(name, "")) for name in block.sense_names())
-
-
-def figure_of(statement: Rule | Otherwise, changes: Edits, figure: Figure | None = None) -> str:
-    """The statement's figure, or another that rests on it, with a warning if it has gone stale."""
-    if isinstance(statement, Rule) and statement.unchecked:
-        return UNCHECKED
-    said = say_figure(figure or statement.figure)
-    return f"{said}, before an edit" if said and changes.is_stale(statement) else said
-
-
-def _lists(block: Block, lists: Lists, support: Support | None) -> Iterator[ListSummary]:
-    def words(match: Match, sense: str | None) -> tuple[ListedWord, ...]:
-        borrowed = lists[match.list_name].borrowed if match.list_name else ()
-        counts = support.get(sense, {}) if support and sense else {}
-        return tuple(ListedWord(one, one in borrowed, counts.get(one)) for one in in_order(match, lists))
-
-    def listed_for(values: frozenset[str], likeliest: str = "") -> str | None:
-        """The sense that the most of these values were learned for."""
-        shared = {sense: len(values & own.keys()) for sense, own in (support or {}).items()}
+    def _learned_for(self, values: frozenset[str], likeliest: str = "") -> str | None:
+        """The sense that has support for the most of these values."""
+        shared = {sense: len(values & own.keys()) for sense, own in (self.support or {}).items()}
         best = max(shared, key=lambda sense: (shared[sense], sense == likeliest), default=None)
         return best if best and shared[best] else None
 
-    seen = set()
-    for number, rule in enumerate(block.rules if support else (), 1):
-        for match in matches_in(rule.condition):
-            if match not in seen and (sense := listed_for(match.values, rule.sense)):
-                seen.add(match)
-                title = f"rule {number}, {match.feature.name}"
-                yield ListSummary(title, rule.line, words(match, sense), sense)
-    named = {match.list_name: match for match in block.matches() if match.list_name}
-    for name in sorted(named, key=lambda name: lists[name].line):
-        sense = listed_for(lists[name].values)
-        yield ListSummary(name, lists[name].line, words(named[name], sense), sense)
+    def _word_list(self, match: Match, title: str, line: int, sense: str | None) -> Iterator[str]:
+        layout, words = self.layout, in_order(match, self.lists)
+        size = counted(len(words), "word")
+        yield f"  {title}{layout.aside(place(line), size, f'for {sense}' if sense else '')}"
+        borrowed = self.lists[match.list_name].borrowed if match.list_name else ()
+        counts = self.support[sense] if self.support and sense else {}
+        for is_borrowed in (False, True):
+            shown = [_listed_word(one, counts.get(one)) for one in words if (one in borrowed) == is_borrowed]
+            if len(shown) > MOST_WORDS and not layout.in_full and self.support is None:
+                shown[MOST_WORDS:] = [f"and {len(shown) - MOST_WORDS} more"]
+            if shown:
+                yield from layout.wrapped(", ".join(shown) + BORROWED * is_borrowed, " " * 6)
 
 
-def _otherwise(block: Block, otherwise: Otherwise, changes: Edits) -> Entry:
-    if otherwise.cues:
-        clause = "the cues decide: each word found scores, and the sense with the most points wins. "
-        clause += f"The default is {say_sense(otherwise.sense)}."
-    else:
-        clause = f"it falls back on the default, {say_sense(otherwise.sense)}."
-    clause = f"Otherwise {clause}" if block.rules else clause[0].upper() + clause[1:]
-    return Entry(otherwise, otherwise.sense, clause, figure_of(otherwise, changes), changes.is_own(otherwise))
+def _listed_word(word: str, support: tuple[int, int] | None) -> str:
+    shown = written(word) if any(map(str.isalnum, word)) else quoted(word)
+    return f"{shown} {support[0]}/{support[1]}" if support else shown
 
 
-def _origin(learned: Provenance | None, edited: bool) -> str:
-    if learned is None:
-        return ""
+def _origin(learned: Provenance, edited: bool) -> str:
+    """What a block was learned from, and how well it did."""
     sources = [counted(learned.examples, "example")] if learned.examples or not learned.unlabelled else []
     sources += [counted(learned.unlabelled, "unlabelled occurrence")] * bool(learned.unlabelled)
     said = f"Learned from {' and '.join(sources)}{', and edited since' if edited else ''}."
-    if (score := learned.score) and score.total:
-        cases = f"{score.total:,} {'held-out' if score.held_out else 'training'} cases"
-        said += (
-            f" {'As learned, it' if edited else 'It'} was right on {score.right / score.total:.1%} of {cases}"
-        )
-        if (baseline := learned.baseline) and baseline.total:
-            said += f"; the most frequent sense, on {baseline.right / baseline.total:.1%}"
-        said += "."
-    return said
+    if not ((score := learned.score) and score.total):
+        return said
+    subject, basis = "As learned, it" if edited else "It", "held-out" if score.held_out else "training"
+    said += f" {subject} was right on {score.right / score.total:.1%} of {score.total:,} {basis} cases"
+    if (baseline := learned.baseline) and baseline.total:
+        said += f"; the most frequent sense, on {baseline.right / baseline.total:.1%}"
+    return f"{said}."
+
+
+def decision_lines(explained: DecisionExplanation, layout: Layout) -> Iterator[str]:
+    """The sentence with its evidence marked, the sense, the reason, and any cues that scored."""
+    decision, verdict = explained.decision, explained.decision.verdict
+    marked = (layout.paint(MARKS[role].format(text), role) for text, role in explained.segments())
+    yield " ".join("".join(marked).split())
+    yield from layout.heading(_outcome(decision))
+    if explained.finding and verdict and isinstance(verdict.statement, Rule):
+        found = facts(explained.finding, explained.lists)
+        has_hints = any(hints for _, hints in found)
+        yield from layout.sentence("because", found if has_hints else [(explained.reason, [])], "  ")
+        yield from layout.wrapped(write_rule(verdict.statement), "  ")
+    elif decision.decided_by == "definition":
+        yield from layout.wrapped(f"because {explained.reason}.", "  ")
+    elif verdict and verdict.decided_by == "cues":
+        yield from layout.wrapped(f"because no rule matched, and on the cues {say_lead(verdict.lead)}.", "  ")
+    else:
+        yield from layout.wrapped(f"{_capitalised(explained.reason)}.", "  ")
+    yield from layout.notes("  ", *_source(decision))
+    yield from [""] if explained.totals else ()
+    for sense, points, scores in explained.totals:
+        yield from layout.wrapped(f"{say_sense(sense)}: {counted(points, 'point')}", "  ", "heading")
+        for cue, condition, _ in scores:
+            clause = say(condition, explained.lists, SHOWN_VALUES) + BORROWED * cue.borrowed
+            *lines, last = layout.wrapped(clause, f"{cue.points:>+7} ")
+            yield from (*lines, last + layout.aside(place(cue.line)))
+
+
+def _outcome(decision: Decision) -> str:
+    word = decision.block.target if decision.block else decision.word
+    if decision.sense is None:
+        return f"{word} gets no sense"
+    description = decision.description
+    return f"{word} means {decision.sense}{f' ({description})' if description else ''}"
+
+
+def _source(decision: Decision) -> Iterator[str]:
+    """Where the deciding statement stands, and how it has fared."""
+    rules, block, verdict = decision.rules, decision.block, decision.verdict
+    yield place(decision.line or (block.line if block else 0), decision.file)
+    if rules and block and verdict and not isinstance(statement := deciding_statement(verdict, block), Sense):
+        figure, changes = figure_behind(verdict, block), edits(block, rules.lists)
+        lead = "with such a lead, " if figure and figure is not statement.figure else ""
+        yield lead + _figure_note(statement, figure, changes)
+        if (reliability := decision.reliability) is not None:
+            yield f"reliability {reliability:.2f}"
+        yield OWN * changes.is_own(statement)
+
+
+def _figure_note(statement: Rule | Otherwise, figure: Figure | None, changes: Edits) -> str:
+    """A figure that rests on the statement, with a warning if it has gone stale."""
+    if isinstance(statement, Rule) and statement.unchecked:
+        return "unchecked: there were no labels to try it on"
+    return say_figure(figure) + ", before an edit" * (bool(figure) and changes.is_stale(statement))
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -5,7 +5,7 @@ import pytest
 from rulewsd import Record
 from rulewsd.evaluation.changes import compare, mcnemar
 from rulewsd.evaluation.renaming import with_renamed_labels
-from rulewsd.evaluation.result import coverage
+from rulewsd.evaluation.result import Evaluation
 from rulewsd.evaluation.rule_scores import rule_scores
 from rulewsd.evaluation.scores import Share, mean, outcomes_of, score
 from rulewsd.interpreter.engine import Engine
@@ -115,7 +115,8 @@ def test_a_change_is_put_down_to_the_rule_that_was_edited(old, new, expected):
 
 def test_coverage_keeps_what_the_tagger_would(as_learned):
     file = as_learned(rules(f"{RIVER} # right 17 of 18", f"{BLOOD} # right 99 of 99", "OTHERWISE firm"))
-    points = coverage(outcomes_of(decide(DATA, [file])), [0.85, 0.98])
+    curve = Evaluation(score(decide(DATA, [file])), min_precision=0.85).coverage
+    points = [point for point in curve if point.min_precision in (0.85, 0.98)]
     assert [(point.tagged, point.precision) for point in points] == [((3, 5), (2, 3)), ((1, 5), (1, 1))]
     for point in points:
         assert sum(bool(one.sense) for one in decide(DATA, [file], point.min_precision)) == point.tagged.right

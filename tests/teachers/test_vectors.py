@@ -6,7 +6,8 @@ import pytest
 
 import rulewsd
 from rulewsd import Record, RulewsdError
-from rulewsd.rules import BORROWED, load
+from rulewsd.rules import load
+from rulewsd.rules.comments import BORROWED
 
 SHOWN = {"firm": ["loan", "money", "credit", "profit"], "shore": ["river", "water", "boat", "fish"]}
 UNSEEN = {"firm": ["mortgage", "cash"], "shore": ["canal", "heron"]}
