@@ -31,9 +31,10 @@ from rulewsd.rules.model import (
     WordList,
     matches_in,
 )
+from rulewsd.rules.parser import KEYWORDS
 from rulewsd.rules.size import Size, conditions_in, size_of
 from rulewsd.rules.source import RuleSource, line_end_of, lines_of, with_line_ends_of
-from rulewsd.rules.spelling import KEYWORDS, name_list, quote, write_sense
+from rulewsd.rules.spelling import name_list, quote, write_sense
 from rulewsd.rules.table import FirstSenses
 from rulewsd.rules.writer import (
     INDENT,

@@ -72,7 +72,8 @@ def _touched_blocks(rules: RuleFile, own_lists: Collection[str]) -> list[Block]:
     return [
         rules.blocks[target]
         for target, item in stored(rules.blocks)
-        if not isinstance(item, UnparsedBlock) or (own_lists and item.may_name(own_lists))
+        if not isinstance(item, UnparsedBlock)
+        or (own_lists and not item.shared_lists().isdisjoint(own_lists))
     ]
 
 

@@ -5,15 +5,16 @@ A comment is ours only if it is exactly as we write it, up to its end or the nex
 """
 
 import re
-from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
-from typing import TypedDict
+from typing import Any
 
 from rulewsd.rules.model import Figure, InnerComment, Provenance
 from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import strings_in, unquote
 
 Bands = tuple[tuple[int, Figure], ...]
+Place = dict[str, Any]  # the fields of `Statement`, as keywords
 
 BORROWED = "# not in the training data: from word vectors"
 UNCHECKED = "# unchecked"
@@ -54,6 +55,7 @@ def write_provenance(learned: Provenance | None) -> str:
     return f"# {'; '.join(parts)}"
 
 
+@lru_cache(1 << 12)
 def read_figure(comment: str) -> tuple[Figure | None, Bands, str]:
     """The figure beside a rule, its parts by lead, and the user's own comment."""
     first, rest = _split(comment)
@@ -65,6 +67,7 @@ def read_figure(comment: str) -> tuple[Figure | None, Bands, str]:
     return figure, tuple((int(lead), band) for lead, counts in bands if (band := _read_counts(counts))), rest
 
 
+@lru_cache(1 << 12)
 def read_provenance(comment: str, format: int | None) -> tuple[Provenance | None, str]:
     """The figures beside a WORD line, and the user's own comment."""
     first, rest = _split(comment)
@@ -97,65 +100,56 @@ def _read_counts(text: str | None) -> Figure | None:
     return Figure(int(right), int(total), not in_training)
 
 
-class Position(TypedDict):
-    """The fields that every statement has."""
-
-    line: int
-    end: int
-    above: tuple[str, ...]
-    beside: str
-    inside: tuple[InnerComment, ...]
-
-
-def place_of(written: StatementText) -> Position:
+def place_of(text: StatementText) -> Place:
     """The lines and comments of a statement."""
-    above = tuple([line.strip() for line in written.above if line]) if written.above else ()
-    inside = _asides(written) if any(written.comments[:-1]) else ()
-    return {
-        "line": written.line,
-        "end": written.line + len(written.codes) - 1,
-        "above": above,
-        "beside": written.comments[-1],
-        "inside": inside,
-    }
+    place: Place = {"line": text.line, "end": text.line + text.code.count("\n")}
+    if "#" in text.above:
+        place["above"] = tuple(filter(None, map(str.strip, text.above.split("\n"))))
+    if text.comments:
+        place["beside"] = text.comments[-1]
+        place["inside"] = _inner_comments(text) if any(text.comments[:-1]) else ()
+    return place
 
 
-def spaced(lines: list[str]) -> tuple[str, ...]:
-    """Comments, with one "" for each gap between or after them."""
-    kept = [line.strip() for filled, run in groupby(lines, bool) for line in (run if filled else [""])]
-    return tuple(kept[1:] if kept[:1] == [""] else kept)
+def divide_comments(text: StatementText, after_block: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The comments above a top-level statement: those that belong to what precedes it, and its own.
 
-
-def part_comments(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The comments above a top-level statement, split into those that end the block before it and its own.
-
-    Its own start at the margin: after a blank line, or else directly above it.
+    After a block, its own start at the margin: below a blank line, or else directly above it. At the top of
+    the file, they are those directly above it. The end of the file counts as a statement after a blank line.
     """
-    starts = (at for at in range(1, len(lines)) if lines[at].startswith("#") and not lines[at - 1])
-    cut = next(starts, len(lines))
-    while cut and lines[cut - 1].startswith("#"):
-        cut -= 1
-    return lines[:cut], lines[cut:]
+    lines = [line.rstrip() for line in text.above.split("\n")[:-1]]
+    is_top, cut = text.line == len(lines) + 1, 0
+    if not text.code and not (after_block and "" in lines):
+        lines.append("")
+    if after_block:
+        starts = (at for at in range(1, len(lines)) if lines[at].startswith("#") and not lines[at - 1])
+        cut = next(starts, len(lines))
+        while cut and lines[cut - 1].startswith("#"):
+            cut -= 1
+    elif is_top:
+        cut = max((at for at, line in enumerate(lines) if not line), default=0)
+    before = _with_gaps(lines[:cut], last_gap=False)
+    return tuple(filter(None, before)) if after_block else before, _with_gaps(lines[cut:], bool(text.code))
 
 
-def _asides(written: StatementText) -> tuple[InnerComment, ...]:
-    asides: list[InnerComment] = []
-    heading: list[str] = []  # comments on lines of their own, which cover the values down to the next comment
-    covered: list[str] = []
-    for code, comment in zip(written.codes, [*written.comments[:-1], ""], strict=True):
-        if comment and heading and (covered or code):
-            asides.append(InnerComment("\n".join(heading), tuple(covered), beside=False))
-            heading = []
-        if comment and code:
-            asides.append(InnerComment(comment, _values(code)))
+def _with_gaps(lines: list[str], last_gap: bool) -> tuple[str, ...]:
+    """Comment lines, with one "" for each gap between them, and perhaps for the gap after them."""
+    kept = [line.strip() for is_filled, run in groupby(lines, bool) for line in (run if is_filled else [""])]
+    joined = "\n".join(kept).lstrip() if last_gap else "\n".join(kept).strip()
+    return tuple(joined.split("\n")) if joined else ()
+
+
+def _inner_comments(text: StatementText) -> tuple[InnerComment, ...]:
+    """The comments within a statement. One on a line of its own covers the values down to the next."""
+    found: list[InnerComment] = []
+    is_open = False  # whether the last comment stands on a line of its own, and so covers this line
+    for code, comment in zip(text.code.split("\n"), [*text.comments[:-1], ""], strict=True):
+        values, has_code = tuple(map(unquote, strings_in(code))), bool(code.strip())
+        if is_open and not comment:
+            found[-1] = found[-1]._replace(values=found[-1].values + values)
+        elif is_open and not has_code and not found[-1].values:
+            found[-1] = found[-1]._replace(comment=f"{found[-1].comment}\n{comment}")
         elif comment:
-            heading, covered = [*heading, comment], []
-        else:
-            covered += _values(code)
-    return (*asides, *([InnerComment("\n".join(heading), tuple(covered), beside=False)] if heading else []))
-
-
-def _values(code: str) -> tuple[str, ...]:
-    with suppress(ValueError):  # a bad escape is reported with its statement
-        return tuple(map(unquote, strings_in(code)))
-    return ()
+            found.append(InnerComment(comment, values, beside=has_code))
+            is_open = not has_code
+    return tuple(found)

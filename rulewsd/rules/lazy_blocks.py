@@ -1,49 +1,64 @@
-"""Blocks and lists that stay text until they are asked for."""
+"""Blocks and shared lists that stay text until they are asked for.
+
+This is all that looks at statements without the parser. It may rely on the writer's layout, because a text
+stays unparsed only if its checksum shows that it stands just as `learn` wrote it.
+"""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
-from rulewsd.rules.source import split_comment
-from rulewsd.rules.spelling import NAME, strings_in, unquote
+from rulewsd.rules.parser import NAME, STRING
+from rulewsd.rules.source import statements
+from rulewsd.rules.spelling import strings_in, unquote
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
-_FORMS = re.compile(r"\n  (?:ONLY )?FORMS (\{.*\}$|.*(?:\n    .*)*)", re.MULTILINE)
-_NEEDS = re.compile(rf"(?:IN|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})|(?:WITHIN |\[[-+])([0-9]{{1,7}})")
+# Where the writer starts a block, a shared list or the table: a blank line, any comments, and the keyword.
+OPENING = re.compile(
+    r"\n\n(?=[#WLF])(?:#.*\n|\n)*+"
+    rf"(?P<opening>WORD (?P<word>{STRING})(?: (?P<pos>[A-Z]+))?|LIST (?P<list>\S+) |FIRST SENSES)?"
+)
+_FORMS = re.compile(r"\n  (ONLY )?FORMS (.*(?:\n    .*)*)")
+_LIST_NAME = re.compile(rf"(?:IN|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})")
+_DISTANCE = re.compile(r"(?:WITHIN |\[[-+])([0-9]{1,7})")
 
 
-class UnparsedBlock(NamedTuple):
-    """A block or list whose checksum shows that it stands just as `learn` wrote it."""
+@dataclass(slots=True, repr=False)
+class UnparsedBlock:
+    """A block or a shared list, as a span of its file's text."""
 
-    text: str
+    source: str
+    start: int
+    stop: int
     line: int
-    fingerprint: str
+    fingerprint: str = ""
 
-    def may_need_more(self, lists: Container[str], reach: int) -> bool:
-        """Whether it may name a list that is neither its own nor among these, or look past this context."""
-        return any(
-            name not in lists and not self.defines(name) if name else int(far) > reach
-            for name, far in _NEEDS.findall(self.text)
-        )
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.stop]
 
     def defines(self, name: str) -> bool:
         """Whether it has a list of its own by this name."""
-        return f"\n  LIST {name} " in self.text
+        return self.source.find(f"\n  LIST {name} ", self.start, self.stop) >= 0
 
-    def may_name(self, lists: Container[str]) -> bool:
-        """Whether it may name one of these lists."""
-        return any(name in lists for name, _ in _NEEDS.findall(self.text))
+    def shared_lists(self) -> set[str]:
+        """The shared lists that it names. A word in a description or a comment may be taken for one."""
+        return {name for name in _LIST_NAME.findall(self.text) if not self.defines(name)}
 
-    def forms(self) -> frozenset[str]:
-        """The values of its FORMS statement."""
-        found = _FORMS.search(self.text)
-        code = found[1] if found else ""
-        if "#" in code:
-            code = " ".join(split_comment(line)[0] for line in code.split("\n"))
-        return frozenset(map(unquote, strings_in(code)))
+    def reach(self) -> int:
+        """At most so many tokens from the target are asked about by their distance."""
+        return max(map(int, _DISTANCE.findall(self.text)), default=0)
+
+    def forms(self) -> tuple[frozenset[str], bool] | None:
+        """The values of its FORMS statement, and whether they are the only ones."""
+        if not (found := _FORMS.search(self.source, self.start, self.stop)):
+            return None
+        code = next(statements(found[2], 0)).code if "#" in found[2] else found[2]
+        return frozenset(map(unquote, strings_in(code))), bool(found[1])
 
 
 class LazyBlocks(Mapping[Key, Item]):

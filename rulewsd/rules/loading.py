@@ -6,20 +6,19 @@ context has shrunk or a shared list has gone. Everything else is parsed at once,
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import partial
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.rules.checks import check_rules, unmatchable
-from rulewsd.rules.fingerprints import is_as_learned, key_of, split_fingerprints
-from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock, stored
+from rulewsd.rules.fingerprints import MARK, is_as_learned, key_of, split_fingerprints
+from rulewsd.rules.lazy_blocks import OPENING, LazyBlocks, UnparsedBlock, stored
 from rulewsd.rules.model import TABLE, Condition, Header, RuleFile, Target
-from rulewsd.rules.parser import parse_statement
+from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
-from rulewsd.rules.source import Mistake, RuleSource, block_lines, tidy
+from rulewsd.rules.source import RuleSource, StatementText, block_lines, tidy
 from rulewsd.rules.spelling import unquote
 from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
 from rulewsd.text import DEFAULT_REACH
@@ -27,20 +26,6 @@ from rulewsd.text import DEFAULT_REACH
 DATA_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".conllu")
 LARGEST_FILE = 200_000_000  # characters; rules for every word of a language take some millions
 SMALL_FILE = 500_000  # characters, up to which a search of every block's text takes no time to speak of
-
-# Where the writer starts a block, a shared list or the table: a blank line, any comments, and the keyword.
-_OPENING = re.compile(
-    r"\n\n(?=[#WLF])(?:#.*\n|\n)*+"
-    r'(?:(?:WORD ("(?:[^"\\\n]|\\.)*+")(?: ([A-Z]+))?|LIST (\S+) |FIRST SENSES)())?'
-)
-
-
-class _Part(NamedTuple):
-    """Some lines of a file. They have a `name` if they open with a block or a shared list."""
-
-    text: str
-    line: int
-    name: Target | str | None
 
 
 def parse(text: str, path: PathLike = "") -> RuleFile:
@@ -53,16 +38,15 @@ def parse(text: str, path: PathLike = "") -> RuleFile:
 
 def parse_condition(text: str) -> Condition:
     """One condition, as `write_condition` spells it. The names of lists are not checked."""
-    statement = StatementReader(Header(reach=LARGEST_NUMBER))
+
+    def refuse(_: StatementText, mistake: Mistake) -> None:
+        raise mistake
+
     try:
-        condition = statement.condition(parse_statement(text, "condition"))
+        statement = StatementReader(StatementText(0, text), Header(reach=LARGEST_NUMBER), refuse, "condition")
+        return statement.condition(statement.tree)
     except Mistake as mistake:
-        statement.mistakes.append(mistake)
-    if statement.mistakes:
-        raise RulewsdError(
-            *(Diagnostic(f"{one.message} in `{text}`", one.help) for one in statement.mistakes)
-        )
-    return condition
+        raise error(f"{mistake.message} in `{text}`", mistake.help) from None
 
 
 def block_span(rule_file: RuleFile, target: Target) -> range:
@@ -95,13 +79,12 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     if len(text) > LARGEST_FILE:
         raise error(f"the file has more than {LARGEST_FILE:,} characters", "is it a rule file?", file=path)
     source = RuleSource(tidy(text), str(path))
-    body, fingerprints = split_fingerprints(source.text)
-    reader = FileReader(source, table_fingerprint=fingerprints.pop(key_of(TABLE), ""))
-    for part in _parts(body) if fingerprints else [_Part(body, 1, None)]:
-        _take(part, reader, fingerprints)
-    for items in (reader.lists, reader.blocks) if fingerprints else ():
-        _attach(items, fingerprints)
-    read = partial(_read_item, reader.header, reader.format, frozenset(reader.lists), source.path)
+    parts, fingerprints = _cut(source.text)
+    reader = FileReader(source, lambda name: fingerprints.pop(key_of(name), ""), Header())
+    for name, part in parts:
+        _take(name, part, reader, fingerprints)
+    fingerprints.pop(key_of(TABLE), None)  # a table that has gone leaves no record
+    read = partial(_read_part, source, reader.header, reader.format, frozenset(reader.lists))
     reader.check_list_names(reader.lists)
     rule_file = RuleFile(
         reader.header,
@@ -110,77 +93,90 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
         reader.table,
         source.path,
         remarks=reader.remarks,
-        deleted=frozenset(fingerprints),
+        deleted=frozenset(fingerprints),  # those that no block or list has taken
         text=source.text,
     )
-    if len(body) < SMALL_FILE or fingerprints or reader.header.reach < DEFAULT_REACH:
+    if len(text) < SMALL_FILE or fingerprints or reader.header.reach < DEFAULT_REACH:
         _recheck(rule_file, reader)
     return rule_file, _in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
-def _parts(text: str) -> Iterator[_Part]:
-    """The text, cut wherever a block, a shared list or the table opens as the writer would open it."""
-    start, line, among_blocks = 0, 1, False
-    name: Target | str | None = None
-    for found in _OPENING.finditer(text):
-        word, pos, list_name, _ = found.groups()
+def _cut(text: str) -> tuple[list[tuple[Target | str | None, UnparsedBlock]], dict[str, str]]:
+    """A file's parts, and its fingerprints by key. Only its last part is copied, as it may be very large."""
+    end = text.find(f"\n{MARK} ")
+    if end < 0:
+        return [(None, UnparsedBlock(text, 0, len(text), 1))], {}
+    rest, fingerprints = split_fingerprints(text[end:])
+    *parts, (name, last) = _parts(text, end, 1, None)
+    rest = last.text + rest  # people may have typed below the fingerprints
+    return [*parts, *_parts(rest, len(rest), last.line, name)], fingerprints
+
+
+def _parts(
+    text: str, end: int, line: int, name: Target | str | None
+) -> Iterator[tuple[Target | str | None, UnparsedBlock]]:
+    """The text up to `end`, cut where the writer opens a block, a shared list or the table.
+
+    Each part comes with the target or the list's name that it opens with; the first, with `name`.
+    """
+    start, among_blocks = 0, isinstance(name, Target)
+    for found in OPENING.finditer(text, 0, end):
+        opening, word, pos, list_name = found.groups()
         among_blocks = among_blocks or bool(word)
-        if found.lastindex and not (list_name and among_blocks):  # more of a block may follow such a list
-            piece = text[start : found.start() + 2]
-            yield _Part(piece, line, name)
-            start, line = found.start() + 2, line + piece.count("\n")
-            try:
-                name = Target(unquote(word), pos and intern(pos)) if word else list_name
-            except ValueError:  # a bad escape, which the parser will report
-                name = None
-    yield _Part(text[start:], line, name)
+        if opening and not (list_name and among_blocks):  # more of a block may follow such a list
+            stop = found.start() + 2
+            yield name, UnparsedBlock(text, start, stop, line)
+            start, line = stop, line + text.count("\n", start, stop)
+            name = Target(unquote(word), pos and intern(pos)) if word else list_name
+    yield name, UnparsedBlock(text, start, end, line)
 
 
-def _take(part: _Part, reader: FileReader, fingerprints: dict[str, str]) -> None:
-    """Parses a part, unless it is as it was learned. Then its fingerprint is taken out of `fingerprints`."""
-    text, key = part.text.rstrip("\n"), key_of(part.name) if part.name else ""
+def _take(
+    name: Target | str | None, part: UnparsedBlock, reader: FileReader, fingerprints: dict[str, str]
+) -> None:
+    """Parses a part, unless it is as it was learned."""
+    text, key = part.text.rstrip("\n"), key_of(name) if name else ""
     # A sense of that name must get its quotes when the file is written again.
     is_ambiguous = reader.format == 1 and "untagged" in text.lower()
-    if part.name and is_as_learned(fingerprints.get(key, ""), text) and not is_ambiguous:
-        reader.add(part.name, UnparsedBlock(text, part.line, fingerprints.pop(key)))
+    if name and is_as_learned(fingerprints.get(key, ""), text) and not is_ambiguous:
+        part.stop, part.fingerprint = part.start + len(text), fingerprints.pop(key)
+        reader.add(reader.lists if isinstance(name, str) else reader.blocks, name, part)
+    elif "<<<<<<< " in text and (conflict := re.search(r"^<{7} ", text, re.MULTILINE)):
+        line = part.line + text.count("\n", 0, conflict.start())
+        help = "keep the lines that you want, and delete the markers"
+        raise RulewsdError(reader.source.about(line, "the file has a conflict left from a merge", help))
     else:
         reader.read(part.text, part.line)
 
 
-def _attach(items: dict[Any, Any], fingerprints: dict[str, str]) -> None:
-    """Moves their fingerprints to the blocks or lists that were parsed. Those left over were deleted."""
-    for name, item in items.items():
-        if not isinstance(item, UnparsedBlock):
-            items[name] = replace(item, fingerprint=fingerprints.pop(key_of(name), ""))
-
-
-def _recheck(rule_file: RuleFile, reader: FileReader) -> None:
+def _recheck(rules: RuleFile, reader: FileReader) -> None:
     """Parses the blocks that may name a list that has gone, or look past a context that has shrunk."""
-    for target, item in stored(rule_file.blocks):
-        if isinstance(item, UnparsedBlock) and item.may_need_more(rule_file.lists, rule_file.header.reach):
+    lists = set(rules.lists)
+    for target, item in stored(rules.blocks):
+        if isinstance(item, UnparsedBlock) and (
+            item.shared_lists() - lists or item.reach() > rules.header.reach
+        ):
             try:
-                rule_file.blocks[target]
+                rules.blocks[target]
             except RulewsdError as fault:
-                for diagnostic in fault.diagnostics:
-                    reader.report(diagnostic)
+                reader.report(*fault.diagnostics)
 
 
-def _read_item(
+def _read_part(
+    source: RuleSource,
     header: Header,
     format: int | None,
     lists: Collection[str],
-    path: str,
     name: Target | str,
-    item: UnparsedBlock,
+    part: UnparsedBlock,
 ) -> Any:
     """Parses a block or a shared list on its own."""
-    reader = FileReader(RuleSource(item.text, path, item.line), header, starts_file=False, format=format)
-    reader.read(item.text, item.line)
+    reader = FileReader(source, lambda _: part.fingerprint, header, format)
+    reader.read(part.text, part.line)
     reader.check_list_names(lists)
     if reader.diagnostics:
         raise RulewsdError(*_in_order(reader.diagnostics))
-    parsed: Any = reader.lists[name] if isinstance(name, str) else reader.blocks[name]
-    return replace(parsed, fingerprint=item.fingerprint)
+    return reader.lists[name] if isinstance(name, str) else reader.blocks[name]
 
 
 def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:

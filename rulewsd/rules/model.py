@@ -151,6 +151,9 @@ class Forms(Statement):
     only: bool = False  # `ONLY FORMS {...}`: no other spelling is a target
 
 
+NO_FORMS = Forms()
+
+
 @dataclass(frozen=True)
 class Example(Statement):
     """`TEST "a sentence with the [target] marked" IS sense`."""
@@ -210,7 +213,7 @@ class Block(Statement):
     """`WORD "x"`, and all that stands under it."""
 
     target: Target
-    forms: Forms = Forms()
+    forms: Forms = NO_FORMS
     senses: tuple[Sense, ...] = ()
     rules: tuple[Rule, ...] = ()
     otherwise: Otherwise | None = None
@@ -309,6 +312,6 @@ class RuleFile:
         """Every block's target and its FORMS statement, without parsing the blocks."""
         for target, block in stored(self.blocks):
             if isinstance(block, UnparsedBlock):
-                yield target, Forms(block.forms(), "\n  ONLY FORMS " in block.text)
+                yield target, Forms(*found) if (found := block.forms()) else NO_FORMS
             else:
                 yield target, block.forms

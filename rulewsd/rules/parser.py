@@ -1,32 +1,115 @@
-"""The parser of the rule language, which takes one statement at a time. No lark type leaves this module."""
+"""The parser of the rule language, which takes one statement at a time. No lark type leaves this module.
+
+The syntax and its tokens are defined in grammars/rules.lark and nowhere else. Most statements differ from
+others only in their names and values, so lark's tree for each such *shape* of statement is cached.
+"""
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from importlib.resources import files
 from importlib.util import cache_from_source
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import lark
 
 from rulewsd.errors import did_you_mean
-from rulewsd.rules.source import SINGLE_QUOTES, Mistake
-from rulewsd.rules.spelling import KEYWORDS, NAME, OPENING_KEYWORDS, STRING
 
 DEEPEST = 30  # levels of brackets and NOT
+LONGEST_STATEMENT = 5_000_000  # characters: room for a list of a language's every word
+LONGEST_LOGIC = 20_000  # characters of a statement outside its quotes and commas
 
-# What varies among statements of one shape: sets, strings, names that are surely no keyword, and wide spaces.
-_SET = rf"\{{\s*+(?:(?:{STRING})\s*+(?:,\s*+|(?=\}})))*+\}}"
-_VARYING = re.compile(rf"""({_SET}|{STRING}|(?<= )(?=[\w'.-]*[_%]){NAME}|[ \n]{{2,}}+)""")
-_STAND_INS = {"{": "{}", " ": " ", "\n": " "} | dict.fromkeys('"`“”„«', '""')  # by first character
-_ANY_NAME = "_"
+# Building the parser would take a seventh of a short run, so lark caches it beside our bytecode. Its default,
+# the temporary folder, would let other users choose what is unpickled.
+_LARK: Any = lark.Lark(
+    files("rulewsd.grammars").joinpath("rules.lark").read_text(encoding="utf-8"),
+    parser="lalr",
+    start=["statement", "entry", "condition"],
+    cache=f"{cache_from_source(__file__)}.lark",
+)
+_TERMINALS: dict[str, str] = {terminal.name: terminal.pattern.value for terminal in _LARK.terminals}
 
-_NEXT = re.compile(rf"{STRING}|{NAME}|!=|==|\S")
-_AFTER_COUNT = re.compile(r"(?:NEAR\s+[0-9]+|[0-9]\s+OF)\s*$", re.IGNORECASE)
-_ITEMS = re.compile(rf"\{{\s*+(?:(?:{STRING})\s*+,\s*+)*+(?P<last>(?:{STRING})\s*+)?")
-_DESCRIBED = {
+NAME, STRING = _TERMINALS["NAME"], _TERMINALS["STRING"]
+KEYWORDS = frozenset({name for name, text in _TERMINALS.items() if name == text} | {"OF", "UNTAGGED"})
+_FIRST_KEYWORDS = KEYWORDS.intersection(_LARK.parse_interactive("", "statement").choices())
+OPENING_KEYWORDS = sorted(_FIRST_KEYWORDS - {"ONLY"} | {"ONLY FORMS"})  # "only" alone may be a wrapped name
+QUOTES = '"`“”„«'  # the characters that can open a STRING
+SINGLE_QUOTES = "single quotes do not make text", 'use double quotes: "like this"'
+
+# From the first character that starts no token, the rest of the code is found as one empty token.
+_TOKEN = re.compile(
+    r"\s*+(?:({STRING}|{LEAST}|{NAME}|{SET}|{OFFSET}|!=|[(),=])|(?s:.+))".format(**_TERMINALS)
+)
+_PLACEHOLDERS = {"{": "{}", "[": "[]", "~": "x"} | dict.fromkeys(QUOTES, '""')  # by a token's first character
+
+
+class Node(NamedTuple):
+    """A node of a syntax tree, by its name in the grammar. Keywords and punctuation are left out."""
+
+    kind: str
+    values: Sequence[int]  # its names, numbers, strings and sets, as indices into the statement's tokens
+    parts: Sequence["Node"] = ()
+
+
+class Mistake(Exception):
+    """A fault in one statement, at an offset into its code."""
+
+    def __init__(self, message: str, help: str, at: int = 0, width: int = 1) -> None:
+        super().__init__(message)
+        self.message, self.help, self.at, self.width = message, help, at, width
+
+
+def parse_statement(code: str, start: str = "statement") -> tuple[Node, list[str]]:
+    """The tree and the tokens of a statement, an `entry` or a `condition`. Raises `Mistake` if it is none."""
+    if len(code) > LONGEST_LOGIC and (
+        len(code) > LONGEST_STATEMENT or len(re.sub(r'"[^"\n]*"|[\s,]+', "", code)) > LONGEST_LOGIC
+    ):
+        raise Mistake("this statement is too long", "split it into several")
+    tokens = _TOKEN.findall(code.rstrip())
+    shape = [
+        "x" if token[:1].isalpha() and token.upper() not in KEYWORDS else _PLACEHOLDERS.get(token[:1], token)
+        for token in tokens
+    ]
+    tree = _parse_shape(start, *shape)
+    return (tree, tokens) if tree else _parse(code, start)
+
+
+@lru_cache(1 << 12)
+def _parse_shape(start: str, *shape: str) -> Node | None:
+    """The tree of all statements of a shape. None if lark refuses it, or cuts it into other tokens."""
+    try:
+        tree, tokens = _parse(" ".join(shape), start)
+    except Mistake:
+        return None
+    return tree if tuple(tokens) == shape else None
+
+
+def _parse(code: str, start: str) -> tuple[Node, list[str]]:
+    parser = _LARK.parse_interactive(code, start)
+    try:
+        tokens = parser.exhaust_lexer()
+        tree = parser.feed_eof()
+    except (lark.UnexpectedToken, lark.UnexpectedCharacters) as fault:
+        ended = isinstance(fault, lark.UnexpectedToken) and fault.token.type == "$END"
+        at = len(code.rstrip()) if ended else fault.pos_in_stream or 0
+        raise _syntax_error(code, at, parser.accepts(), start) from None
+    indices = {token.start_pos: index for index, token in enumerate(tokens)}
+    return _node(tree, indices, 0), [token.value for token in tokens]
+
+
+def _node(tree: Any, indices: Mapping[Any, int], depth: int) -> Node:
+    """Lark's tree as our own. `indices` has each token's index, by its offset."""
+    if depth > DEEPEST:
+        message = f"the condition is nested more than {DEEPEST} deep"
+        raise Mistake(message, "split it into several rules", min(indices))
+    values = [indices[child.start_pos] for child in tree.children if isinstance(child, lark.Token)]
+    parts = [_node(child, indices, depth + 1) for child in tree.children if isinstance(child, lark.Tree)]
+    return Node(str(tree.data), values, parts)
+
+
+# Syntax errors, in the user's terms
+
+_DESCRIPTIONS = {
     "STRING": "text in quotes",
     "SET": "a set in `{ }`",
     "NAME": "a name",
@@ -36,9 +119,8 @@ _DESCRIBED = {
     "LPAR": "`(`",
     "EQUAL": "`=`",
     "RPAR": "`)`",
-    "$END": "the end of the line",
 }
-_SHAPES = {
+_EXAMPLES = {
     "FORMAT": "FORMAT 2",
     "ONLY": 'ONLY FORMS {"bank", "banks"}',
     "LANGUAGE": "LANGUAGE en",
@@ -54,139 +136,56 @@ _SHAPES = {
     "TEST": 'TEST "We sat on the [bank]." IS shore',
     "FIRST": "FIRST SENSES",
 }
-_CUE_SHAPE = '+2 NEAR {"river", "boat"}'
-_COUNT_SHAPE = 'NEAR 2 OF {"a", "b"}` or `2 OF (NEAR "a", word[+1] = "b")'
-_ENTRY_SHAPE = '"bank" NOUN shore'
+_KEYWORDS_FOR_SYMBOLS = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "->": "THEN", "!": "NOT"}
 
 
-class Token(NamedTuple):
-    """A name, number, string or set, and its offset in the statement's code."""
-
-    text: str
-    at: int
-
-
-class Production(NamedTuple):
-    """A production of the grammar, by its name there. Keywords and punctuation are left out."""
-
-    kind: str
-    tokens: Sequence[Token]
-    parts: Sequence["Production"] = ()
-
-
-class _Template(NamedTuple):
-    """A production for any statement of one shape. Each token is given as a piece and a slice of that."""
-
-    kind: str
-    tokens: tuple[tuple[int, int, int | None], ...]
-    parts: tuple["_Template", ...]
-
-
-@cache
-def grammar() -> lark.Lark:
-    """The parser. Building it would take a seventh of a short run, so lark caches it beside our bytecode.
-
-    Lark's default, the temporary folder, would let other users choose what is unpickled. Where the cache
-    cannot be read or written, lark builds the parser anew.
-    """
-    text = files("rulewsd.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
-    saved = f"{cache_from_source(__file__)}.lark"
-    return lark.Lark(text, parser="lalr", start=["statement", "entry", "condition"], cache=saved)
-
-
-def parse_statement(code: str, start: str = "statement") -> Production:
-    """The syntax of a statement, an `entry` or a `condition`. Raises `Mistake` where there is none.
-
-    Most statements differ from others only in their values, so lark parses each shape once.
-    """
-    pieces = _VARYING.split(code.rstrip())
-    shape = pieces.copy()
-    shape[1::2] = [_STAND_INS.get(value[0], _ANY_NAME) for value in pieces[1::2]]
-    try:
-        template = _template(tuple(shape), start)
-    except Mistake:
-        return _parse(code, start)  # to tell the mistake in the user's own words
-    return _filled(template, pieces, [0, *accumulate(map(len, pieces))])
-
-
-@lru_cache(1 << 12)
-def _template(shape: tuple[str, ...], start: str) -> _Template:
-    """The syntax of a shape, whose pieces are in turn plain code and stand-ins."""
-    edges = [0, *accumulate(map(len, shape))]
-
-    def placed(token: Token) -> tuple[int, int, int | None]:
-        piece = bisect_right(edges, token.at) - 1
-        first = token.at - edges[piece]
-        if first + len(token.text) > len(shape[piece]):
-            raise Mistake("a token spans several pieces", "", token.at)
-        return piece, first, None if piece % 2 else first + len(token.text)
-
-    def template(node: Production) -> _Template:
-        return _Template(node.kind, tuple(map(placed, node.tokens)), tuple(map(template, node.parts)))
-
-    return template(_parse("".join(shape), start))
-
-
-def _filled(template: _Template, pieces: list[str], edges: list[int]) -> Production:
-    kind, places, parts = template
-    tokens = [Token(pieces[piece][first:stop], edges[piece] + first) for piece, first, stop in places]
-    return Production(kind, tokens, [_filled(part, pieces, edges) for part in parts])
-
-
-def _parse(code: str, start: str) -> Production:
-    parser: Any = grammar().parse_interactive(code, start)
-    try:
-        return _plain(parser.resume_parse(), code, 0)
-    except (lark.UnexpectedToken, lark.UnexpectedCharacters) as fault:
-        ended = isinstance(fault, lark.UnexpectedToken) and fault.token.type == "$END"
-        at = len(code.rstrip()) if ended else fault.pos_in_stream or 0
-        raise _mistake(code, at, parser.accepts(), start) from None
-
-
-def _plain(tree: Any, code: str, depth: int) -> Production:
-    if depth > DEEPEST:
-        message = f"the condition is nested more than {DEEPEST} deep"
-        raise Mistake(message, "split it into several rules", len(code) - len(code.lstrip()))
-    tokens, parts = [], []
-    for child in tree.children:
-        if isinstance(child, lark.Token):
-            tokens.append(Token(child.value, child.start_pos or 0))
-        else:
-            parts.append(_plain(child, code, depth + 1))
-    return Production(str(tree.data), tokens, parts)
-
-
-def _mistake(code: str, at: int, accepted: set[str], start: str) -> Mistake:
-    found = _NEXT.match(code, at)
-    seen = found[0] if found else ""
-    if seen == "{" and "SET" in accepted:
-        return _set_mistake(code, at)
-    if mistake := _quote_mistake(seen, at):
-        return mistake
+def _syntax_error(code: str, at: int, accepted: set[str], start: str) -> Mistake:
+    """The mistake at an offset where the parser would have accepted only these terminals."""
+    found = _text_at(code, at)
+    if found == "{" and "SET" in accepted:
+        return _set_error(code, at)
     if start == "statement" and not code[:at].strip():
-        return Mistake(f"a statement cannot start with `{seen}`", _opening_help(seen), at, len(seen))
-    keyword = re.split(r"\W", code.strip(), maxsplit=1)[0].upper()
-    shape = _ENTRY_SHAPE if start == "entry" else _SHAPES.get(keyword, _CUE_SHAPE)
-    if _AFTER_COUNT.search(code, 0, at):
-        shape = _COUNT_SHAPE
-    help = _specific_help(seen, accepted) or f"it should look like `{shape}`"
-    message = f"expected {_expected(accepted)}, but " + (f"found `{seen}`" if seen else "the statement ends")
-    return Mistake(message, help, at, len(seen))
+        help = _suggestion("OTHERWISE" if found.upper() == "ELSE" else found, OPENING_KEYWORDS)
+        help = help or "a rule starts with `IF`, a cue with its points, and a comment with `#`"
+        return _unexpected(found, at, f"a statement cannot start with `{found}`", help)
+    help = _suggestion(found, sorted(accepted & KEYWORDS))
+    if _KEYWORDS_FOR_SYMBOLS.get(found) in accepted:
+        help = f"write `{_KEYWORDS_FOR_SYMBOLS[found]}`"
+    message = f"expected {_expected(accepted)}, but {f'found `{found}`' if found else 'the statement ends'}"
+    return _unexpected(found, at, message, help or f"it should look like `{_example(code[:at], start)}`")
 
 
-def _opening_help(seen: str) -> str:
-    if seen.upper() == "ELSE":
-        return "did you mean `OTHERWISE`?"
-    if (help := did_you_mean(seen, OPENING_KEYWORDS)).startswith("did"):
-        return help
-    return "a rule starts with `IF`, a cue with its points, and a comment with `#`"
+def _set_error(code: str, start: int) -> Mistake:
+    """The first mistake in the set that opens at `start`."""
+    values = re.compile(rf"\{{\s*+(?:{STRING}\s*+,\s*+)*+({STRING}\s*+)?").match(code, start)
+    assert values, "the caller saw the brace"
+    at, found, lacks_comma = values.end(), _text_at(code, values.end()), values[1]
+    if not found or (lacks_comma and found.upper() in KEYWORDS):
+        return Mistake("this set is never closed", "add a `}` after its last value", start)
+    if lacks_comma:
+        return _unexpected(
+            found, at, f"expected `,` or `}}`, but found `{found}`", "put commas between values"
+        )
+    help = f'write "{found}"' if re.fullmatch(NAME, found) else 'a set looks like {"rate", "payment"}'
+    return _unexpected(found, at, f"expected text in quotes, but found `{found}`", help)
 
 
-def _specific_help(seen: str, accepted: set[str]) -> str:
-    symbols = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "->": "THEN", "!": "NOT"}
-    if symbols.get(seen) in accepted:
-        return f"write `{symbols[seen]}`"
-    help = did_you_mean(seen, sorted(accepted & KEYWORDS))
+def _text_at(code: str, at: int) -> str:
+    found = re.compile(rf"{STRING}|{NAME}|!=|==|\S").match(code, at)
+    return found[0] if found else ""
+
+
+def _unexpected(found: str, at: int, message: str, help: str) -> Mistake:
+    """The mistake with this message, unless a wrong quote explains it better."""
+    if len(found) == 1 and found in QUOTES:
+        message, help = "this quote is not closed on its line", 'end the text with a straight `"`'
+    elif found.startswith(("'", "‘", "’")):
+        message, help = SINGLE_QUOTES
+    return Mistake(message, help, at, len(found))
+
+
+def _suggestion(found: str, keywords: Sequence[str]) -> str:
+    help = did_you_mean(found, keywords)
     return help if help.startswith("did") else ""
 
 
@@ -195,32 +194,17 @@ def _expected(accepted: set[str]) -> str:
         return "a condition"
     if accepted == {"STRING", "NAME"}:
         return "a name"
-    names = [f"`{name}`" for name in sorted(accepted & KEYWORDS - {"NOT"})]
-    names = [described for name, described in _DESCRIBED.items() if name in accepted - {"$END"}] + names
-    *others, last = names + [_DESCRIBED["$END"]] * ("$END" in accepted)
+    names = [description for name, description in _DESCRIPTIONS.items() if name in accepted]
+    names += [f"`{name}`" for name in sorted(accepted & KEYWORDS - {"NOT"})]
+    *others, last = names + ["the end of the line"] * ("$END" in accepted)
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def _quote_mistake(seen: str, at: int) -> Mistake | None:
-    if len(seen) == 1 and seen in '"`“”„«':
-        return Mistake("this quote is not closed on its line", 'end the text with a straight `"`', at)
-    if seen[:1] in ("'", "‘", "’"):
-        return Mistake(*SINGLE_QUOTES, at, len(seen))
-    return None
-
-
-def _set_mistake(code: str, start: int) -> Mistake:
-    items = _ITEMS.match(code, start)
-    assert items, "the caller saw the brace"
-    at, found = items.end(), _NEXT.match(code, items.end())
-    if not found or (items["last"] and found[0].upper() in KEYWORDS):
-        return Mistake("this set is never closed", "add a `}` after its last value", start)
-    seen = found[0]
-    if mistake := _quote_mistake(seen, at):
-        return mistake
-    if items["last"]:
-        return Mistake(
-            f"expected `,` or `}}`, but found `{seen}`", "put commas between values", at, len(seen)
-        )
-    help = f'write "{seen}"' if re.fullmatch(NAME, seen) else 'a set looks like {"rate", "payment"}'
-    return Mistake(f"expected text in quotes, but found `{seen}`", help, at, len(seen))
+def _example(before: str, start: str) -> str:
+    """A correct statement of the kind that starts with the code `before` the mistake."""
+    if re.search(r"(?:NEAR\s+[0-9]+|[0-9]\s+OF)\s*$", before, re.IGNORECASE):
+        return 'NEAR 2 OF {"a", "b"}` or `2 OF (NEAR "a", word[+1] = "b")'
+    if start == "entry":
+        return '"bank" NOUN shore'
+    keyword = re.split(r"\W", before.strip(), maxsplit=1)[0]
+    return _EXAMPLES.get(keyword.upper(), '+2 NEAR {"river", "boat"}')

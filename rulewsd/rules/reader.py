@@ -1,348 +1,415 @@
-"""Reads a file's statements into the model, in order, and notes every mistake on the way."""
+"""Puts a file's statements together into its header, lists, blocks and first senses, noting every mistake."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from itertools import accumulate, pairwise
-from sys import intern
+from typing import Any
 
 from rulewsd.errors import Diagnostic, RulewsdError, did_you_mean
 from rulewsd.rules.comments import (
     BORROWED,
-    Position,
-    part_comments,
-    place_of,
+    UNCHECKED,
+    Place,
+    divide_comments,
+    read_figure,
     read_mark,
     read_provenance,
-    spaced,
 )
 from rulewsd.rules.fingerprints import is_as_learned
 from rulewsd.rules.lazy_blocks import UnparsedBlock
-from rulewsd.rules.model import END, FORMAT, TABLE, TOP, Block, Header, Statement, Target, WordList
-from rulewsd.rules.parser import Production, Token, parse_statement
-from rulewsd.rules.source import Mistake, RuleSource, StatementText, split_comment, statements
-from rulewsd.rules.spelling import is_string, strings_in
-from rulewsd.rules.statements import BlockBuilder, StatementReader, compact_set, tag_help
-from rulewsd.rules.table import PLAIN_ROW, FirstSenses, read_sense, row_opening, write_row
+from rulewsd.rules.model import (
+    END,
+    FORMAT,
+    NO_FORMS,
+    TABLE,
+    TOP,
+    UNTAGGED,
+    Block,
+    Cue,
+    CueList,
+    Example,
+    Forms,
+    Header,
+    Otherwise,
+    Rule,
+    Sense,
+    Statement,
+    Target,
+    WordList,
+)
+from rulewsd.rules.parser import QUOTES, Mistake, parse_statement
+from rulewsd.rules.source import RuleSource, StatementText, split_comment, statements
+from rulewsd.rules.spelling import unquote
+from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
+from rulewsd.rules.table import WRITTEN_ROW, FirstSenses, read_sense, row_opening, write_row
 from rulewsd.text import TAGS, VERSION
 
 MOST_MISTAKES = 200  # past this, it is not a rule file at all
-LONGEST_STATEMENT = 5_000_000  # characters: room for a list of a language's every word
-LONGEST_LOGIC = 20_000  # characters of a statement outside its quotes and commas
 
-TOP_LEVEL = ("format", "language", "context", "analyser", "word", "first_senses")
-
-_VALUES = re.compile(r'"[^"\n]*"|[\s,]+')
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
-_LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
+_TOP_LEVEL = frozenset({"format", "language", "context", "analyser", "word", "first_senses"})
 
 
 class FileReader:
-    """Reads the parts of one file that have to be parsed now. The others are added as unparsed text."""
+    """Reads the parts of one file that have to be parsed now. The others are added as unparsed text.
+
+    `fingerprint_of` is asked once for each block, shared list and table that is read.
+    """
 
     def __init__(
         self,
         source: RuleSource,
-        header: Header | None = None,
-        table_fingerprint: str = "",
-        starts_file: bool = True,
+        fingerprint_of: Callable[[Target | str], str],
+        header: Header,
         format: int | None = None,
     ) -> None:
-        self.format = format
-        self.source, self.header, self._table_fingerprint = source, header or Header(), table_fingerprint
+        self.source, self._fingerprint_of, self.header, self.format = source, fingerprint_of, header, format
         self.lists: dict[str, WordList | UnparsedBlock] = {}
         self.blocks: dict[Target, Block | UnparsedBlock] = {}
         self.table = FirstSenses()
         self.remarks: dict[str, Statement] = {}
         self.diagnostics: list[Diagnostic] = []
-        self._wanted_lists: list[tuple[StatementText, Token, BlockBuilder | None]] = []
-        self._seen: dict[str, int] = {}  # the line of each statement that may stand only once
-        self._builder: BlockBuilder | None = None
-        self._at_top = starts_file
+        self._settings: dict[str, int] = {}  # the line of each statement that may stand only once
+        self._named_lists: list[tuple[StatementReader, int, Collection[str]]] = []  # and the block's own
+        self._block: _BlockBuilder | None = None
 
-    def report(self, diagnostic: Diagnostic) -> None:
-        self.diagnostics.append(diagnostic)
+    def report(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics += diagnostics
         if len(self.diagnostics) >= MOST_MISTAKES:
-            last = Diagnostic(
-                f"stopped after {MOST_MISTAKES} mistakes", "is this a rule file?", self.source.path
+            message = f"stopped after {MOST_MISTAKES} mistakes"
+            raise RulewsdError(
+                *self.diagnostics, Diagnostic(message, "is this a rule file?", self.source.path)
             )
-            raise RulewsdError(*self.diagnostics, last)
 
-    def _report_at(self, written: StatementText, mistake: Mistake) -> None:
-        self.report(self.source.at(*written.place(mistake.at), mistake.width, mistake.message, mistake.help))
+    def refuse(self, line: int, message: str, help: str, mark: str = "") -> None:
+        """Reports a mistake in the statement at this line."""
+        self.report(self.source.about(line, message, help, mark))
+
+    def _report_mistake(self, text: StatementText, mistake: Mistake) -> None:
+        *above, last = text.code[: mistake.at].split("\n")
+        line, column = text.line + len(above), len(last) + 1
+        self.report(self.source.at(line, column, mistake.width, mistake.message, mistake.help))
 
     def read(self, text: str, first_line: int) -> None:
-        if conflict := _CONFLICT.search(text):
-            line = first_line + text.count("\n", 0, conflict.start())
-            help = "keep the lines that you want, and delete the markers"
-            raise RulewsdError(self.source.about(line, "the file has a conflict left from a merge", help))
-        for written in statements(text, first_line):
-            if written.codes:
-                self._statement(written)
-            elif closing := self._own_comments(written.above, at_end=True):
+        """Reads a part of the file that starts outside any block."""
+        for statement in statements(text, first_line):
+            if statement.code:
+                self._read_statement(statement)
+            elif closing := self._own_comments(statement):
                 self.remarks[END] = Statement(above=closing)
-            self._at_top = False
-        self._close_block()
+        self._open_block(None)
 
-    def add(self, name: Target | str, item: Block | WordList | UnparsedBlock) -> None:
-        """Adds a block by its target, or a shared list by its name."""
-        items: dict = self.lists if isinstance(name, str) else self.blocks  # type: ignore[type-arg]
-        first = items.setdefault(name, item)
-        if first is not item:
+    def add(self, items: dict[Any, Any], name: Target | str, item: Block | WordList | UnparsedBlock) -> None:
+        """Adds a block by its target, or a list by its name, unless there is one already."""
+        if (first := items.setdefault(name, item)) is not item:
             what = f"list `{name}` is defined" if isinstance(name, str) else f"`{name}` has a block"
-            help = f"join this one to the one at line {first.line}"
-            self.report(self.source.about(item.line, f"{what} already", help))
+            self.refuse(item.line, f"{what} already", f"join this one to the one at line {first.line}")
 
-    def check_list_names(self, defined: Collection[str]) -> None:
+    def check_list_names(self, shared: Collection[str]) -> None:
         """Reports unknown lists. In a file with no FORMAT line, a list that another block names is shared."""
-        wanted, self._wanted_lists = self._wanted_lists, []  # else they and this reader keep each other alive
-        for written, token, builder in wanted:
-            own = builder.lists if builder else {}
-            if token.text not in defined and token.text not in own:
-                owners = self._owners(token.text)
-                if (
-                    len(owners) == 1
-                    and not self.format
-                    and isinstance(owner := self.blocks[owners[0]], Block)
-                ):
-                    self._share(token.text, owner)
-                    continue
-                help = did_you_mean(token.text, [*own, *defined])
-                if owners:
-                    help = f"that list belongs to `{owners[0]}`; to share it, move it to the top"
-                elif not help.startswith("did"):
-                    help = (
-                        f'for the word itself write "{token.text}", or define `LIST {token.text} = {{...}}`'
-                    )
-                self._report_at(
-                    written, Mistake(f"unknown list `{token.text}`", help, token.at, len(token.text))
-                )
+        named, self._named_lists = self._named_lists, []  # else they and this reader keep each other alive
+        for statement, at, own in named:
+            name = statement.tokens[at]
+            if name in own or name in shared:
+                continue
+            owners = [
+                target
+                for target, block in self.blocks.items()
+                if (name in block.scope({}) if isinstance(block, Block) else block.defines(name))
+            ]
+            if len(owners) == 1 and not self.format and isinstance(owner := self.blocks[owners[0]], Block):
+                self.lists[name] = owner.scope({})[name]
+                kept = tuple(one for one in owner.lists if one.name != name)
+                self.blocks[owner.target] = replace(owner, lists=kept)
+                continue
+            help = did_you_mean(name, [*own, *shared])
+            if owners:
+                help = f"that list belongs to `{owners[0]}`; to share it, move it to the top"
+            elif not help.startswith("did"):
+                help = f'for the word itself write "{name}", or define `LIST {name} = {{...}}`'
+            statement.refuse(at, f"unknown list `{name}`", help)
 
-    def _owners(self, name: str) -> list[Target]:
-        """The blocks that have a list of this name."""
-        return [
-            target
-            for target, block in self.blocks.items()
-            if (name in block.scope({}) if isinstance(block, Block) else block.defines(name))
-        ]
-
-    def _share(self, name: str, owner: Block) -> None:
-        self.lists[name] = owner.scope({})[name]
-        self.blocks[owner.target] = replace(owner, lists=tuple(o for o in owner.lists if o.name != name))
-
-    def _statement(self, written: StatementText) -> None:
-        node = self._syntax(written)
-        if node is None:
-            return
-        reader, place = StatementReader(self.header), place_of(written)
-        if node.kind == "list" and self._builder and self.format != 1:
-            one = _word_list(node, reader, place, written, own=True)
-            if (first := self._builder.lists.setdefault(one.name, one)) is not one:
-                help = f"join this one to the one at line {first.line}"
-                self.report(self.source.about(one.line, f"list `{one.name}` is defined already", help))
-        elif node.kind == "list":  # in format 1, it may stand among the rules that use it
-            place["above"] = self._own_comments(written.above)
-            one = _word_list(node, reader, place, written, own=False)
-            self.add(one.name, one)
-        elif node.kind in TOP_LEVEL:
-            place["above"] = self._own_comments(written.above)
-            readers = {"word": self._word, "first_senses": self._first_senses}
-            readers.get(node.kind, self._setting)(node, reader, place)
-            if written.rows:
-                self._rows(written)
-        elif self._builder:
-            self._builder.take(node, reader, place)
-        else:
-            help = 'put a line such as `WORD "bank"` above it'
-            self.report(self.source.about(written.line, "this belongs to no word", help))
-            self._open_nameless_block()
-        for mistake in reader.mistakes:
-            self._report_at(written, mistake)
-        self._wanted_lists += [(written, token, self._builder) for token in reader.list_names]
-
-    def _syntax(self, written: StatementText) -> Production | None:
-        code = "\n".join(written.codes)
+    def _read_statement(self, text: StatementText) -> None:
         try:
-            if len(code) > LONGEST_LOGIC and (
-                len(code) > LONGEST_STATEMENT or len(_VALUES.sub("", code)) > LONGEST_LOGIC
-            ):
-                raise Mistake("this statement is too long", "split it into several", 0)
-            return parse_statement(code)
+            statement = StatementReader(text, self.header, self._report_mistake)
         except Mistake as mistake:
-            self._recover(written, mistake)
-            return None
-
-    def _recover(self, written: StatementText, mistake: Mistake) -> None:
-        """Reports a syntax error. A line with a misspelt keyword is first split from the one above it."""
-        line, column = written.place(mistake.at)
-        cut = line - written.line
-        if cut and not written.codes[cut][: column - 1].strip() and _is_whole(written.codes[:cut]):
-            self._statement(
-                StatementText(written.line, written.above, written.codes[:cut], written.comments[:cut])
-            )
-            self._statement(StatementText(line, [], written.codes[cut:], written.comments[cut:]))
+            self._recover(text, mistake)
             return
-        self._report_at(written, mistake)
-        opening = written.codes[0].split()
-        if opening[0].upper() == "WORD" or "`WORD`" in mistake.help or not self._builder:
-            self._open_nameless_block()
-        if opening[0].upper() == "LIST" and opening[1:]:
-            self.lists.setdefault(opening[1], WordList(opening[1], frozenset(), line=written.line))
-        assert self._builder
-        self._builder.damaged = True
+        kind, values, _ = statement.tree
+        # In format 1, a shared list may stand among the rules that use it.
+        if kind in _TOP_LEVEL or (kind == "list" and (self.format == 1 or not self._block)):
+            statement.place["above"] = self._own_comments(text)
+            getattr(self, f"_read_{kind}")(statement, *values)
+        elif self._block:
+            self._block.read(statement)
+            for at in statement.list_names:
+                self._named_lists.append((statement, at, self._block.lists))
+        else:
+            self.refuse(text.line, "this belongs to no word", 'put a line such as `WORD "bank"` above it')
+            self._open_block(_BlockBuilder(self))
 
-    def _own_comments(self, lines: list[str], at_end: bool = False) -> tuple[str, ...]:
-        """The comments that belong to a top-level statement. Those that end a block are given to it."""
-        if not any(lines):
+    def _recover(self, text: StatementText, mistake: Mistake) -> None:
+        """Reports a syntax error. A line with a misspelt keyword is first split from the one above it."""
+        above, _, indent = text.code[: mistake.at].rpartition("\n")
+        if not indent.strip() and _is_statement(above):
+            cut, below = above.count("\n") + 1, text.code[len(above) + 1 :]
+            self._read_statement(StatementText(text.line, above, text.comments[:cut], text.above))
+            self._read_statement(StatementText(text.line + cut, below, text.comments[cut:]))
+            return
+        self._report_mistake(text, mistake)
+        keyword, *rest = text.code.partition("\n")[0].split()
+        if keyword.upper() == "WORD" or "`WORD`" in mistake.help or not self._block:
+            self._open_block(_BlockBuilder(self))
+        if keyword.upper() == "LIST" and rest:
+            self.lists.setdefault(rest[0], WordList(rest[0], frozenset(), line=text.line))
+        assert self._block
+        self._block.is_damaged = True
+
+    def _own_comments(self, text: StatementText) -> tuple[str, ...]:
+        """The comments of a top-level statement. Others above it go to the last block, or to the file."""
+        if "#" not in text.above:
             return ()
-        if self._builder:
-            closing, lines = part_comments(lines if not at_end or "" in lines else [*lines, ""])
-            self._builder.below += tuple(line.strip() for line in closing if line)
-        elif self._at_top and (at_end or "" in lines):
-            cut = len(lines) if at_end else len(lines) - lines[::-1].index("")
-            if top := spaced([*lines[:cut], ""])[:-1]:
-                self.remarks[TOP] = Statement(above=top)
-            lines = lines[cut:]
-        return spaced([*lines, ""])[:-1] if at_end else spaced(lines)
+        before, own = divide_comments(text, after_block=bool(self._block))
+        if self._block:
+            self._block.below += before
+        elif before:
+            self.remarks[TOP] = Statement(above=before)
+        return own
 
-    def _once(self, keyword: str, place: Position) -> None:
-        if keyword in self._seen:
-            help = f"keep this one or the one on line {self._seen[keyword]}"
-            self.report(self.source.about(place["line"], f"{keyword} is given twice", help))
-        self._seen.setdefault(keyword, place["line"])
-        if place["above"] or place["beside"] or place["inside"]:
+    def _open_block(self, following: "_BlockBuilder | None") -> None:
+        if self._block and (block := self._block.finish()).line:
+            self.add(self.blocks, block.target, block)
+        self._block = following
+
+    def _once(self, keyword: str, place: Place) -> None:
+        """Notes a statement that may stand only once in a file, and keeps its comments."""
+        line = place["line"]
+        if (first := self._settings.setdefault(keyword, line)) != line:
+            self.refuse(line, f"{keyword} is given twice", f"keep this one or the one on line {first}")
+        if keyword != TABLE and (self.blocks or (self._block and self._block.target.word)):
+            help = "move it to the top of the file: it holds for every word"
+            self.refuse(line, f"{keyword} stands after a WORD line", help)
+        if any(map(place.get, ("above", "beside", "inside"))):
             self.remarks[keyword] = Statement(**place)
 
-    def _setting(self, node: Production, reader: StatementReader, place: Position) -> None:
-        keyword, token = node.kind.upper(), node.tokens[0]
-        self._once(keyword, place)
-        if self.blocks or (self._builder and self._builder.opening.line):
-            help = "move it to the top of the file: it holds for every word"
-            self.report(self.source.about(place["line"], f"{keyword} stands after a WORD line", help))
-        if keyword == "FORMAT":
-            self.format = reader.number(token, "the format")
-            self.header = replace(self.header, version=1) if self.format == 1 else self.header
-            if self.format > FORMAT:
-                message = f"the file is in format {self.format}, and this rulewsd reads format {FORMAT}"
-                raise RulewsdError(self.source.about(place["line"], message, "upgrade rulewsd", token.text))
-        elif keyword == "LANGUAGE":
-            self.header = replace(self.header, language=reader.text(token).lower())
-            if not _LANGUAGE.fullmatch(self.header.language):
-                reader.refuse(
-                    token, f"`{token.text}` is not a language code", "write one such as `en` or `ru`"
-                )
-        elif keyword == "CONTEXT":
-            self.header = replace(self.header, reach=reader.number(token, "the context"))
-        elif keyword == "ANALYSER":
-            self._analyser(reader, *node.tokens)
+    # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
 
-    def _analyser(self, reader: StatementReader, name: Token, *details: Token) -> None:
-        for token in details:
-            if is_string(token.text):
-                self.header = replace(self.header, model=reader.filled(token, "a model's name"))
-            elif (version := reader.number(token, "the version")) <= VERSION:
+    def _read_format(self, statement: StatementReader, number: int) -> None:
+        self._once("FORMAT", statement.place)
+        self.format = statement.number(number, "the format")
+        if self.format == 1:
+            self.header = replace(self.header, version=1)
+        elif self.format > FORMAT:
+            message = f"the file is in format {self.format}, and this rulewsd reads format {FORMAT}"
+            mark = statement.tokens[number]
+            raise RulewsdError(self.source.about(statement.text.line, message, "upgrade rulewsd", mark))
+
+    def _read_language(self, statement: StatementReader, code: int) -> None:
+        self._once("LANGUAGE", statement.place)
+        self.header = replace(self.header, language=unquote(statement.tokens[code]).lower())
+        if not re.fullmatch(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", self.header.language):
+            message = f"`{statement.tokens[code]}` is not a language code"
+            statement.refuse(code, message, "write one such as `en` or `ru`")
+
+    def _read_context(self, statement: StatementReader, reach: int) -> None:
+        self._once("CONTEXT", statement.place)
+        self.header = replace(self.header, reach=statement.number(reach, "the context"))
+
+    def _read_analyser(self, statement: StatementReader, name: int, *details: int) -> None:
+        self._once("ANALYSER", statement.place)
+        for at in details:
+            if statement.tokens[at][0] in QUOTES:
+                self.header = replace(self.header, model=statement.name(at, "a model's name"))
+            elif (version := statement.number(at, "the version")) <= VERSION:
                 self.header = replace(self.header, version=version)
             else:
-                reader.refuse(token, f"this rulewsd has no analyser of version {version}", "upgrade rulewsd")
-        if name.text.lower() not in ("spacy", "builtin"):
-            reader.refuse(name, f"unknown analyser `{name.text}`", "write `spacy`, or delete the line")
-        elif (name.text.lower() == "spacy") != (self.header.model is not None):
+                statement.refuse(at, f"this rulewsd has no analyser of version {version}", "upgrade rulewsd")
+        typed = statement.tokens[name]
+        if typed.lower() not in ("spacy", "builtin"):
+            statement.refuse(name, f"unknown analyser `{typed}`", "write `spacy`, or delete the line")
+        elif (typed.lower() == "spacy") != (self.header.model is not None):
             help = 'write `ANALYSER spacy "en_core_web_sm"` or `ANALYSER builtin`'
-            reader.refuse(name, "`spacy` takes a model's name, and `builtin` takes none", help)
+            statement.refuse(name, "`spacy` takes a model's name, and `builtin` takes none", help)
 
-    def _word(self, node: Production, reader: StatementReader, place: Position) -> None:
-        self._close_block()
-        learned, place["beside"] = read_provenance(place["beside"], self.format)
-        self._builder = BlockBuilder(
-            Block(_target(reader, *node.tokens), learned=learned, **place),
-            self.source,
-            self.report,
-            self.format,
-        )
+    def _read_list(self, statement: StatementReader, name: int, _: int) -> None:
+        one = statement.word_list(is_shared=True, fingerprint=self._fingerprint_of(statement.tokens[name]))
+        self.add(self.lists, one.name, one)
 
-    def _open_nameless_block(self) -> None:
-        """Opens a block for the statements under a missing or faulty WORD line, so that they are checked."""
-        self._close_block()
-        self._builder = BlockBuilder(Block(Target("")), self.source, self.report, self.format)
-        self._builder.damaged = True
+    def _read_word(self, statement: StatementReader, *naming: int) -> None:
+        target, place = statement.target(*naming), statement.place
+        place["learned"], place["beside"] = read_provenance(place.get("beside", ""), self.format)
+        place["fingerprint"] = self._fingerprint_of(target)
+        self._open_block(_BlockBuilder(self, target, place))
 
-    def _close_block(self) -> None:
-        if self._builder:
-            block, self._builder = self._builder.finish(), None
-            if block.line:
-                self.add(block.target, block)
+    def _read_first_senses(self, statement: StatementReader) -> None:
+        self._open_block(None)
+        self._once(TABLE, statement.place)
+        text = statement.text
+        is_sorted = is_as_learned(self._fingerprint_of(TABLE), text.rows)
+        self.table = FirstSenses(text.rows) if is_sorted else self._edited_table(text.rows, text.line + 1)
 
-    def _first_senses(self, node: Production, reader: StatementReader, place: Position) -> None:
-        self._close_block()
-        self._once(TABLE, place)
-
-    def _rows(self, written: StatementText) -> None:
-        text = written.rows[:-1]
-        if is_as_learned(self._table_fingerprint, text):
-            self.table = FirstSenses(text)
-            return
+    def _edited_table(self, text: str, first_line: int) -> FirstSenses:
         rows: dict[str, str] = {}  # by their openings, which name their targets
-        remarks = {}
-        above: list[str] = []
-        for number, row in enumerate(text.split("\n"), written.line + 1):
-            plain = PLAIN_ROW.fullmatch(row)
-            code, comment = (row, "") if plain else split_comment(row)
-            if not plain and not code.strip():
-                above += filter(None, [comment])
-                continue
-            opening, row = (
-                (plain[1], row) if plain else self._row(StatementText(number, [], [code], [comment]))
-            )
-            if opening and opening in rows:
-                self.report(
-                    self.source.about(number, "this word has a first sense already", "keep one of them")
-                )
-            rows[opening] = row
-            if above or comment:
-                remarks[row], above = Statement(above=tuple(above), beside=comment), []
-        self.table = FirstSenses("\n".join(sorted(filter(None, rows.values()))), remarks)
+        remarks: dict[str, Statement] = {}
+        above: tuple[str, ...] = ()
+        for line, typed in enumerate(text.split("\n"), first_line):
+            code, comment = split_comment(typed)
+            if not code or code.isspace():
+                above += (comment,) if comment else ()
+            elif found := WRITTEN_ROW.fullmatch(typed) or self._row(StatementText(line, code)):
+                row, opening = found[0], found[1]
+                if opening in rows:
+                    self.refuse(line, "this word has a first sense already", "keep one of them")
+                rows[opening] = row
+                if above or comment:
+                    remarks[row], above = Statement(above=above, beside=comment), ()
+        return FirstSenses("\n".join(sorted(rows.values())), remarks)
 
-    def _row(self, written: StatementText) -> tuple[str, str]:
-        reader = StatementReader(self.header)
+    def _row(self, text: StatementText) -> tuple[str, str] | None:
+        """A row as the writer spells it, and its opening. None if it has a mistake."""
+        mistakes = len(self.diagnostics)
         try:
-            *naming, sense = parse_statement(written.codes[0], "entry").tokens
-            target = _target(reader, *naming)
-            reader.filled(sense, "a sense")
-            if sense.text in TAGS:
-                reader.refuse(sense, "the sense is missing", "write it after the part of speech")
+            entry = StatementReader(text, self.header, self._report_mistake, "entry")
         except Mistake as mistake:
-            reader.mistakes.append(mistake)
-        for each in reader.mistakes:
-            self._report_at(written, each)
-        if reader.mistakes:
-            return "", ""
-        return row_opening(target), write_row(target, read_sense(target.word, sense.text))
+            self._report_mistake(text, mistake)
+            return None
+        *naming, sense = entry.tree.values
+        target = entry.target(*naming)
+        if entry.name(sense, "a sense") and entry.tokens[sense] in TAGS:
+            entry.refuse(sense, "the sense is missing", "write it after the part of speech")
+        row = write_row(target, read_sense(target.word, entry.tokens[sense]))
+        return (row, row_opening(target)) if len(self.diagnostics) == mistakes else None
 
 
-def _word_list(
-    node: Production, reader: StatementReader, place: Position, written: StatementText, own: bool
-) -> WordList:
-    values = reader.values(node.tokens[1], "tokens")
-    edges = pairwise(accumulate((len(strings_in(code)) for code in written.codes), initial=0))
-    rows = [values[start:stop] for start, stop in edges]
-    commented = zip(rows, written.comments, strict=True) if own and any(written.comments) else ()
-    borrowed = [value for row, comment in commented if read_mark(BORROWED, comment)[0] for value in row]
-    if borrowed:
-        place["beside"] = read_mark(BORROWED, place["beside"])[1]
-        asides = (one._replace(comment=read_mark(BORROWED, one.comment)[1]) for one in place["inside"])
-        place["inside"] = tuple(one for one in asides if one.comment)
-    name, breaks = intern(node.tokens[0].text), tuple(row[0] for row in rows if row)
-    return WordList(name, compact_set(values), tuple(values), compact_set(borrowed), breaks=breaks, **place)
-
-
-def _target(reader: StatementReader, word: Token, pos: Token | None = None) -> Target:
-    if pos and pos.text.upper() not in TAGS:
-        reader.refuse(pos, f"unknown part of speech `{pos.text}`", tag_help(pos.text.upper()))
-    return Target(reader.filled(word, "a word"), pos.text.upper() if pos else None)
-
-
-def _is_whole(codes: list[str]) -> bool:
+def _is_statement(code: str) -> bool:
     try:
-        return bool(parse_statement("\n".join(codes)))
+        return bool(parse_statement(code))
     except Mistake:
         return False
+
+
+class _BlockBuilder:
+    """A block that is being read. One with no target takes the statements under a missing or faulty WORD."""
+
+    def __init__(self, file: FileReader, target: Target | None = None, opening: Place | None = None) -> None:
+        self._file, self.target, self._opening = file, target or Target(""), opening or {}
+        self.is_damaged = not target  # a statement was lost to a mistake, so what is missing proves nothing
+        self.lists: dict[str, WordList] = {}
+        self.below: tuple[str, ...] = ()
+        self._forms = NO_FORMS
+        self._senses: dict[str, Sense] = {}
+        self._rules: list[Rule] = []
+        self._otherwise: Otherwise | None = None
+        self._cue_lists: dict[str, CueList] = {}
+        self._cues: list[Cue] | None = None  # of the CUES line that is open
+        self._examples: list[Example] = []
+
+    def read(self, statement: StatementReader) -> None:
+        kind, values, _ = statement.tree
+        if kind != "cue" and kind != "list":
+            self._cues = None
+        getattr(self, f"_read_{kind}")(statement, statement.place, *values)
+
+    def finish(self) -> Block:
+        cue_lists = tuple([replace(one, cues=tuple(one.cues)) for one in self._cue_lists.values()])
+        otherwise = self._otherwise
+        self._check_senses([*self._rules, *filter(None, [otherwise]), *cue_lists, *self._examples])
+        if cue_lists and not self.is_damaged and not (otherwise and otherwise.cues):
+            default = (otherwise or cue_lists[0]).sense
+            help = f"end the rules with `OTHERWISE CUES ELSE {default}`, or delete the cues"
+            self._file.refuse(cue_lists[0].line, "no OTHERWISE uses these cues", help)
+        return Block(
+            self.target,
+            forms=self._forms,
+            senses=tuple(self._senses.values()),
+            rules=tuple(self._rules),
+            otherwise=otherwise,
+            cue_lists=cue_lists,
+            examples=tuple(self._examples),
+            lists=tuple(self.lists.values()),
+            below=self.below,
+            **self._opening,
+        )
+
+    def _check_senses(self, giving: list[Rule | Otherwise | CueList | Example]) -> None:
+        """Refuses undeclared senses or, where none is declared, names that differ only in case."""
+        spellings: dict[str, str] = {}
+        for one in giving:
+            if (sense := one.sense) == UNTAGGED or sense in self._senses:
+                continue
+            if self._senses:
+                help = did_you_mean(sense, self._senses)
+                self._file.refuse(one.line, f"unknown sense `{sense}`", help, sense)
+            elif (first := spellings.setdefault(sense.lower(), sense)) != sense:
+                help = "spell them alike or, if they are two senses, declare each with SENSE"
+                self._file.refuse(one.line, f"`{sense}` and `{first}` differ only in case", help, sense)
+
+    def _outcome(self, statement: StatementReader, at: int) -> str:
+        """A sense, or UNTAGGED. That was no keyword in format 1, so a sense may have the name."""
+        typed, format = statement.tokens[at], self._file.format
+        if (typed.upper() if format else typed) == "UNTAGGED" and format != 1 and typed not in self._senses:
+            return UNTAGGED
+        return statement.name(at, "a sense")
+
+    # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
+
+    def _read_forms(self, statement: StatementReader, place: Place, forms: int) -> None:
+        if first := self._forms.line:
+            self._file.refuse(place["line"], "the block has FORMS already", f"add these to line {first}")
+        self._forms = Forms(statement.forms(forms), statement.tree.kind == "only_forms", **place)
+
+    _read_only_forms = _read_forms
+
+    def _read_sense(self, statement: StatementReader, place: Place, at: int, description: int = 0) -> None:
+        name = statement.name(at, "a sense")
+        sense = Sense(name, unquote(statement.tokens[description]) if description else "", **place)
+        if (first := self._senses.setdefault(name, sense)) is not sense:
+            statement.refuse(at, f"sense `{name}` is declared twice", f"see line {first.line}")
+
+    def _read_rule(self, statement: StatementReader, place: Place, sense: int) -> None:
+        if "beside" in place:
+            place["figure"], _, comment = read_figure(place["beside"])
+            place["unchecked"], place["beside"] = read_mark(UNCHECKED, comment)
+        condition = statement.condition(statement.tree.parts[0])
+        self._rules.append(Rule(condition, self._outcome(statement, sense), **place))
+        if self._otherwise:
+            message = "this rule stands after OTHERWISE, so it would never be tried"
+            self._file.refuse(place["line"], message, f"move it above line {self._otherwise.line}")
+
+    def _read_otherwise(self, statement: StatementReader, place: Place, sense: int) -> None:
+        if "beside" in place:
+            place["figure"], place["by_lead"], place["beside"] = read_figure(place["beside"])
+        otherwise = Otherwise(self._outcome(statement, sense), statement.tree.kind != "otherwise", **place)
+        if self._otherwise:
+            help = f"keep this one or the one on line {self._otherwise.line}"
+            self._file.refuse(otherwise.line, "the block has an OTHERWISE already", help)
+        self._otherwise = self._otherwise or otherwise
+
+    _read_otherwise_cues = _read_otherwise
+
+    def _read_cues(self, statement: StatementReader, place: Place, at: int) -> None:
+        sense, self._cues = statement.name(at, "a sense"), []
+        first = self._cue_lists.setdefault(sense, CueList(sense, self._cues, **place))
+        if first.cues is not self._cues:
+            statement.refuse(
+                at, f"`{sense}` has a CUES line already", f"move these cues under line {first.line}"
+            )
+
+    def _read_cue(self, statement: StatementReader, place: Place, at: int) -> None:
+        points, parts = statement.number(at, "the number of points", -LARGEST_NUMBER), statement.tree.parts
+        place["borrowed"], place["beside"] = read_mark(BORROWED, place.get("beside", ""))
+        cue = Cue(points, statement.condition(parts[0]) if parts else None, **place)
+        if self._cues is not None:
+            self._cues.append(cue)
+        elif not self.is_damaged:
+            self._file.refuse(
+                cue.line, "this cue is for no sense", "put it under a line such as `CUES shore`"
+            )
+
+    def _read_list(self, statement: StatementReader, *_: object) -> None:
+        one = statement.word_list(is_shared=False)
+        self._file.add(self.lists, one.name, one)
+
+    def _read_test(self, statement: StatementReader, place: Place, text: int, sense: int) -> None:
+        self._examples.append(
+            Example(statement.name(text, "a test"), self._outcome(statement, sense), **place)
+        )

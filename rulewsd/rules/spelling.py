@@ -1,37 +1,29 @@
 """How strings, senses and values are spelt in a rule file, in both directions."""
 
 import re
+import sys
 from functools import lru_cache
 from typing import Literal
 from unicodedata import is_normalized, normalize
 
 from rulewsd.features import TARGET, Dependency, DocumentFeature, Feature, Near, Nearest, Phrase, Slot
+from rulewsd.rules.parser import KEYWORDS, QUOTES, STRING
 from rulewsd.text import SHAPES, TAGS, VERSION, Analyser, load_analyser
 
-# Two of the grammar's terminals, for finding comments and the values of a set. A test holds them equal.
-NAME = r'[^\s"“”„«»`#{}()\[\],=!]+'
-STRING = r'"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\\n]|\\.)*+`|[“”„«][^“”„«»"\n]*+[“”»"]'
-
-OPENING_KEYWORDS = (
-    *("IF", "OTHERWISE", "CUES", "WORD", "SENSE", "FORMS", "TEST", "LIST"),
-    *("FORMAT", "LANGUAGE", "CONTEXT", "ANALYSER", "FIRST"),
-)
-KEYWORDS = frozenset(
-    {*OPENING_KEYWORDS, "SENSES", "THEN", "ELSE", "IS", "ALWAYS", "ONLY", "OF", "UNTAGGED"}
-    | {"AND", "OR", "NOT", "IN", "NEAR", "WITHIN", "PHRASE"}
-)
 EXACT = "`"  # a value in these marks is neither folded nor cut into tokens
 
 Kind = Literal["tokens", "token", "ending", "relation", "pos", "shape"]
+CHOICES: dict[Kind, tuple[str, ...]] = {"pos": tuple(TAGS), "shape": SHAPES}
+_SLOT_KINDS: dict[str, Kind] = {"ending": "ending", "pos": "pos", "shape": "shape"}
 
 strings_in = re.compile(STRING).findall
 _SAFE_BARE = re.compile(r"\w[\w%:./+@-]*").fullmatch
+_are_plain_words = re.compile(r"(?:[a-z]+|_)(?: [a-z]+| _)*").fullmatch  # every analyser leaves these alone
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.?))")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "`": "`"}
 _ESCAPES = {character: f"\\{letter}" for letter, character in _ESCAPED.items()}
 # Each character of Chinese or Japanese is a token, but a word is written without spaces.
 _BETWEEN_CHARACTERS = re.compile(r"(?<=[^\0-\u2e7f]) (?=[^\0-\u2e7f])")
-_LAST_CHARACTER = 0x10FFFF
 
 
 def quote(text: str, mark: str = '"') -> str:
@@ -49,22 +41,22 @@ def quote(text: str, mark: str = '"') -> str:
     return f"{mark}{''.join(map(spelt, text))}{mark}"
 
 
-def unquote(string: str) -> str:
-    """The text of a STRING. Raises `ValueError`, with the escape, where one is unknown."""
-    return _ESCAPE.sub(_unescaped, string[1:-1]) if "\\" in string else string[1:-1]
+def unquote(token: str) -> str:
+    """The text of a STRING, or a NAME as it is. An unknown escape stays as it was typed."""
+    if token[0] not in QUOTES:
+        return token
+    return _ESCAPE.sub(_unescaped, token[1:-1]) if "\\" in token else token[1:-1]
+
+
+def unknown_escapes(token: str) -> list[str]:
+    """The escapes in a string or a set that mean nothing."""
+    return [escape[0] for escape in _ESCAPE.finditer(token) if _unescaped(escape) == escape[0]]
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    if escape[1] and int(escape[1], 16) <= _LAST_CHARACTER:
+    if escape[1] and int(escape[1], 16) <= sys.maxunicode:
         return chr(int(escape[1], 16))
-    if escape[2] in _ESCAPED:
-        return _ESCAPED[escape[2]]
-    raise ValueError(escape[0])
-
-
-def is_string(token: str) -> bool:
-    """Whether a token that is a STRING or a NAME is the former."""
-    return token[0] in '"`“”„«'
+    return _ESCAPED.get(escape[2], escape[0])
 
 
 def write_sense(sense: str) -> str:
@@ -107,8 +99,7 @@ def reads_lemmas(feature: Feature) -> bool:
 def normalise(text: str, kind: Kind, analyser: Analyser) -> str:
     """A typed value as a feature of this kind would give it."""
     if kind in ("tokens", "token"):
-        is_plain = text.isascii() and text.isalpha() and text.islower()
-        return text if is_plain else " ".join(analyser.split(text))
+        return text if _are_plain_words(text) else " ".join(analyser.split(text))
     if kind == "ending":
         return analyser.fold(text.strip())
     if kind == "pos":
@@ -116,13 +107,11 @@ def normalise(text: str, kind: Kind, analyser: Analyser) -> str:
     return text.strip().lower().replace("capitalized", "capitalised")
 
 
-_SLOT_KINDS: dict[str, Kind] = {"ending": "ending", "pos": "pos", "shape": "shape"}
-CHOICES: dict[Kind, tuple[str, ...]] = {"pos": tuple(TAGS), "shape": SHAPES}
-
-
 @lru_cache(1 << 16)
 def write_value(value: str, kind: Kind) -> str:
     """A value in quotes, or in backticks if reading it would fold or split it."""
+    if kind not in CHOICES and _are_plain_words(value) and (kind == "tokens" or value.isalpha()):
+        return f'"{value}"'
     known = not value or value in CHOICES.get(kind, (value,))
     misread = " " in value if kind == "token" else kind == "ending" and value.startswith("-")
     analysers = [load_analyser(version=version) for version in (1, VERSION)]

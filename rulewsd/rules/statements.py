@@ -1,326 +1,212 @@
-"""From syntax to the model: a statement's values and conditions, and the block that statements make."""
+"""From one statement's syntax to the model: its names, numbers, values and conditions."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache
 from sys import intern
 
-from rulewsd.errors import Diagnostic, RulewsdError, did_you_mean
+from rulewsd.errors import RulewsdError, did_you_mean
 from rulewsd.features import ATTRIBUTES, LONGEST_ENDING, NAMED, Feature, Near, Phrase, Slot
-from rulewsd.rules.comments import BORROWED, UNCHECKED, Position, read_figure, read_mark
-from rulewsd.rules.model import (
-    UNTAGGED,
-    And,
-    Block,
-    Condition,
-    Count,
-    Cue,
-    CueList,
-    Example,
-    Forms,
-    Header,
-    Match,
-    Not,
-    Or,
-    Otherwise,
-    Rule,
-    Sense,
-    WordList,
-)
-from rulewsd.rules.parser import Production, Token
-from rulewsd.rules.source import SINGLE_QUOTES, Mistake, RuleSource
+from rulewsd.rules.comments import BORROWED, place_of, read_mark
+from rulewsd.rules.model import And, Condition, Count, Header, Match, Not, Or, Target, WordList
+from rulewsd.rules.parser import QUOTES, SINGLE_QUOTES, Mistake, Node, parse_statement
+from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import (
     CHOICES,
     EXACT,
-    STRING,
     Kind,
-    is_string,
     kind_of,
     normalise,
     several_tokens,
     strings_in,
+    unknown_escapes,
     unquote,
 )
-from rulewsd.text import Analyser, load_analyser
+from rulewsd.text import TAGS, load_analyser
+from rulewsd.text.tokens import Memo
 
 LARGEST_NUMBER = 1_000_000
 
-_STRINGS = re.compile(STRING)
+Report = Callable[[StatementText, Mistake], None]
+
 _slot, _near, _PHRASE = cache(Slot), cache(Near), Phrase()  # all conditions share their features
-_EMPTY = frozenset[str]()
 _PENN_TAGS = {"NNP": "PROPN", "NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV", "IN": "ADP", "DT": "DET"}
 
 
-def tag_help(tag: str) -> str:
-    """The help line for an unknown tag, which may be one of the Penn Treebank's."""
-    known = _PENN_TAGS.get(tag[:3]) or _PENN_TAGS.get(tag[:2])
-    return f"did you mean `{known}`?" if known else did_you_mean(tag, CHOICES["pos"], most=20)
-
-
-def compact_set(values: Collection[str]) -> frozenset[str]:
-    """The values as a set. Copying a set sizes the table to fit, where adding values overshoots."""
-    return frozenset(set(values)) if values else _EMPTY
-
-
-@cache
-def _spelling_analyser(language: str, version: int) -> Analyser:
-    """The analyser that folds typed values. A spaCy model may be for a language that we lack."""
-    try:
-        return load_analyser(language, version=version)
-    except RulewsdError:
-        return load_analyser(version=version)
-
-
 class StatementReader:
-    """Reads the parts of one statement. It notes each mistake and goes on, so that all are found together."""
+    """Reads the parts of one statement. It reports each mistake and goes on, so that all are found together.
 
-    def __init__(self, header: Header) -> None:
-        self.reach, self._analyser = header.reach, _spelling_analyser(header.language, header.version)
-        self.mistakes: list[Mistake] = []
-        self.list_names: list[Token] = []  # lists may be defined further down
+    Making one raises `Mistake` for a syntax error. An argument `at` is an index into `tokens`.
+    """
 
-    def refuse(self, token: Token, message: str, help: str) -> None:
-        self.mistakes.append(Mistake(message, help, token.at, len(token.text)))
+    def __init__(self, text: StatementText, header: Header, report: Report, start: str = "statement") -> None:
+        self.text, self._header, self._report = text, header, report
+        self.tree, self.tokens = parse_statement(text.code, start)
+        self.place = place_of(text)
+        self.list_names: list[int] = []  # the caller checks these, as lists may be defined further down
+        for at, token in enumerate(self.tokens) if "\\" in text.code else ():
+            for string in strings_in(token):
+                for escape in unknown_escapes(string)[:1]:
+                    self.refuse(at, f"unknown escape `{escape}`", "write a backslash as `\\\\`", string)
 
-    def text(self, token: Token) -> str:
-        """The text of a name or a string."""
-        try:
-            return unquote(token.text) if is_string(token.text) else token.text
-        except ValueError as escape:
-            self.refuse(token, f"unknown escape `{escape}`", "write a backslash as `\\\\`")
-            return token.text[1:-1]
+    def refuse(self, at: int, message: str, help: str, part: str = "") -> None:
+        """Reports a mistake in a token, or in a part of it."""
+        code, start, part = self.text.code, 0, part or self.tokens[at]
+        for token in self.tokens[:at]:
+            start = code.index(token, start) + len(token)
+        self._report(self.text, Mistake(message, help, code.index(part, start), len(part)))
 
-    def filled(self, token: Token, what: str) -> str:
-        """The text of a name or a string that must not be empty."""
-        if not (text := self.text(token)):
-            self.refuse(token, f"{what} cannot be empty", "write it between the quotes")
+    def name(self, at: int, what: str) -> str:
+        """The text of a name or a string, which must not be empty."""
+        if not (text := unquote(self.tokens[at])):
+            self.refuse(at, f"{what} cannot be empty", "write it between the quotes")
         return intern(text)
 
-    def number(self, token: Token, what: str, least: int = 1) -> int:
-        if len(token.text) < 20 and least <= int(token.text) <= LARGEST_NUMBER:
-            return int(token.text)
-        self.refuse(token, f"{what} is out of range", f"choose from {least:,} to {LARGEST_NUMBER:,}")
+    def number(self, at: int, what: str, least: int = 1) -> int:
+        """The number that a token starts with."""
+        digits = self.tokens[at].split()[0]
+        if len(digits) < 20 and least <= int(digits) <= LARGEST_NUMBER:
+            return int(digits)
+        self.refuse(at, f"{what} is out of range", f"choose from {least:,} to {LARGEST_NUMBER:,}", digits)
         return least
 
-    def items(self, token: Token) -> list[Token]:
-        """The strings of a set, or the token itself."""
-        if token.text[0] != "{":
-            return [token]
-        return [Token(found[0], token.at + found.start()) for found in _STRINGS.finditer(token.text)]
+    def target(self, word: int, pos: int | None = None) -> Target:
+        """A word, and its part of speech if it has one."""
+        tag = None if pos is None else intern(self.tokens[pos].upper())
+        if pos and tag and tag not in TAGS:
+            self.refuse(pos, f"unknown part of speech `{self.tokens[pos]}`", _tag_help(tag))
+        return Target(self.name(word, "a word"), tag)
 
-    def values(self, token: Token, kind: Kind, feature: Feature | None = None) -> list[str]:
-        """The values of a set or a string. They are interned, as thousands of lists have the same words."""
-        if kind == "tokens" and "\\" not in token.text and EXACT not in token.text:
-            values = [intern(normalise(one[1:-1], kind, self._analyser)) for one in strings_in(token.text)]
-            if all(values):  # words can have no other fault than an escape, or being empty
-                return values
-        return [intern(self._value(item, kind, feature)) for item in self.items(token)]
+    def forms(self, at: int) -> frozenset[str]:
+        """The spellings in a set or a string, just as they are typed."""
+        strings = strings_in(self.tokens[at])
+        for empty in (string for string in strings if not unquote(string)):
+            self.refuse(at, "a form cannot be empty", "write it between the quotes", empty)
+        return frozenset(map(unquote, strings))
 
-    def condition(self, node: Production) -> Condition:
-        if node.kind in ("condition", "all_of"):
-            return (Or if node.kind == "condition" else And)(tuple(map(self.condition, node.parts)))
-        if node.kind == "negation":
-            return Not(self.condition(node.parts[0]))
-        if node.kind in ("count", "near_count"):
-            return self._count(node)
-        if node.kind == "near":
-            within = (
-                self._distance(node.tokens[1], self.number(node.tokens[1], "the distance"))
-                if node.tokens[1:]
-                else None
-            )
-            return self._match(_near(within), node.tokens[0])
-        feature = _PHRASE if node.kind == "phrase" else self._feature(*node.parts[0].tokens)
-        match = self._match(feature, node.tokens[0]) if feature else Match(Near())
-        return Not(match) if node.kind == "mismatch" else match
+    def word_list(self, is_shared: bool, fingerprint: str = "") -> WordList:
+        """A LIST statement. In a block's own list, a comment may mark a line's values as borrowed."""
+        read, place = _value_reader(self._header.language, self._header.version, "tokens"), self.place
+        rows = [list(map(read, strings_in(line))) for line in self.text.code.split("\n")]
+        order = tuple([value for row in rows for value in row])
+        marks = () if is_shared else (read_mark(BORROWED, comment)[0] for comment in self.text.comments)
+        borrowed = [value for is_marked, row in zip(marks, rows, strict=False) if is_marked for value in row]
+        if borrowed:
+            place["borrowed"], place["beside"] = frozenset(borrowed), read_mark(BORROWED, place["beside"])[1]
+            inside = (one._replace(comment=read_mark(BORROWED, one.comment)[1]) for one in place["inside"])
+            place["inside"] = tuple(one for one in inside if one.comment)
+        name, breaks = intern(self.tokens[self.tree.values[0]]), tuple([row[0] for row in rows if row])
+        # A copy of a set has a table that fits, where one that has grown may be four times as large.
+        return WordList(name, frozenset(set(order)), order, fingerprint=fingerprint, breaks=breaks, **place)
 
-    def _count(self, node: Production) -> Count:
-        least, *rest = node.tokens
-        parts = [self.condition(part) for part in node.parts or [Production("near", tuple(rest))]]
-        matches = tuple(part for part in parts if isinstance(part, Match))
+    def condition(self, node: Node) -> Condition:
+        """The condition of a node of the tree."""
+        match node:
+            case "near", values, _:
+                return self._near(*values)
+            case "phrase", [values], _:
+                return self._match(_PHRASE, values)
+            case "near_count", [least, *values], _:
+                return Count(self.number(least, "the count"), (self._near(*values),))
+            case "count", [least], parts:
+                return self._count(least, [self.condition(part) for part in parts])
+            case "match" | "mismatch" as kind, [*spelling, values], _:
+                feature = self._feature(*spelling)
+                match = self._match(feature, values) if feature else Match(Near())
+                return match if kind == "match" else Not(match)
+            case "negation", _, [part]:
+                return Not(self.condition(part))
+        return (And if node.kind == "all_of" else Or)(tuple(map(self.condition, node.parts)))
+
+    def _count(self, least: int, parts: list[Condition]) -> Count:
+        matches = tuple([part for part in parts if isinstance(part, Match)])
         if len(matches) < len(parts):
             help = "put NOT, AND, OR and other counts outside its brackets"
             self.refuse(least, "a count takes plain conditions only", help)
-        return Count(self.number(Token(least.text.split()[0], least.at), "the count"), matches)
+        return Count(self.number(least, "the count"), matches)
 
-    def _feature(self, name: Token, offset: Token | None = None) -> Feature | None:
-        known = name.text.lower()
+    def _near(self, values: int, within: int | None = None) -> Match:
+        distance = self._in_reach(within, self.number(within, "the distance")) if within else None
+        return self._match(_near(distance), values)
+
+    def _feature(self, name: int, offset: int | None = None) -> Feature | None:
+        known = self.tokens[name].lower()
         if known in ATTRIBUTES and offset:
-            if re.fullmatch(r"\[\s*[-+−]?\s*[0-9]{1,7}\s*\]", offset.text):
-                places = int("".join(offset.text[1:-1].replace("−", "-").split()))
-                return _slot(known, self._distance(offset, places))
-            self.refuse(
-                offset, f"`{offset.text}` is not an offset", "`[-1]` is the token before, `[+1]` the next"
-            )
+            places = "".join(self.tokens[offset][1:-1].split()).replace("−", "-")
+            if re.fullmatch(r"\[\s*[-+−]?\s*[0-9]{1,7}\s*\]", self.tokens[offset]):
+                return _slot(known, self._in_reach(offset, int(places)))
+            help = "`[-1]` is the token before, `[+1]` the next"
+            self.refuse(offset, f"`{self.tokens[offset]}` is not an offset", help)
         elif known in ATTRIBUTES:
-            self.refuse(
-                name, f"`{known}` needs an offset", f"write `{known}[+1]`, or `{known}[0]` for the target"
-            )
+            help = f"write `{known}[+1]`, or `{known}[0]` for the target"
+            self.refuse(name, f"`{known}` needs an offset", help)
         elif known not in NAMED:
-            choices: Collection[str] = ATTRIBUTES if offset else (*NAMED, *ATTRIBUTES)
-            self.refuse(name, f"unknown feature `{name.text}`", did_you_mean(known, choices, most=30))
+            help = did_you_mean(known, ATTRIBUTES if offset else (*NAMED, *ATTRIBUTES), most=30)
+            self.refuse(name, f"unknown feature `{self.tokens[name]}`", help)
         elif offset:
             self.refuse(offset, f"`{known}` takes no offset", f"write `{known}` alone")
         else:
             return NAMED[known]
         return None
 
-    def _distance(self, token: Token, places: int) -> int:
-        if abs(places) > self.reach:
+    def _in_reach(self, at: int, places: int) -> int:
+        if abs(places) > self._header.reach:
             help = f"put `CONTEXT {abs(places)}` at the top of the file, or look less far"
-            self.refuse(token, f"this looks past the context, which is {self.reach} tokens", help)
+            self.refuse(at, f"this looks past the context, which is {self._header.reach} tokens", help)
         return places
 
-    def _match(self, feature: Feature, token: Token) -> Match:
-        kind = kind_of(feature)
-        if token.text[0] == "{" or is_string(token.text) or kind in CHOICES:
-            return Match(feature, compact_set(self.values(token, kind, feature)))
-        if token.text[0] in "'‘’":
-            self.refuse(token, *SINGLE_QUOTES)
+    def _match(self, feature: Feature, at: int) -> Match:
+        """The feature with a set, a string or a list's name. A tag or a shape needs no quotes."""
+        token, kind = self.tokens[at], kind_of(feature)
+        strings = strings_in(token) if token[0] == "{" else [token]
+        if token[0] in "{" + QUOTES or kind in CHOICES:
+            values = list(map(_value_reader(self._header.language, self._header.version, kind), strings))
+            for string, value in zip(strings, values, strict=True):
+                if (kind != "tokens" or not value) and (fault := _value_fault(string, value, feature)):
+                    self.refuse(at, *fault, string)
+            return Match(feature, frozenset(set(values)))
+        if token[0] in "'‘’":
+            self.refuse(at, *SINGLE_QUOTES)
             return Match(feature)
-        self.list_names.append(token)
-        return Match(feature, list_name=intern(token.text))
-
-    def _value(self, token: Token, kind: Kind, feature: Feature | None) -> str:
-        exact = token.text[0] == EXACT
-        value = self.text(token) if exact else normalise(self.text(token), kind, self._analyser)
-        if kind == "ending" and len(value) > LONGEST_ENDING:
-            help = f'write "{value[-LONGEST_ENDING:]}"'
-            self.refuse(token, f"an ending has at most {LONGEST_ENDING} characters", help)
-        elif isinstance(feature, Near | Phrase) and not value:
-            self.refuse(token, f"`{feature.name.split()[0]}` needs a word", "write one between the quotes")
-        elif exact or not value:
-            pass
-        elif kind == "token" and feature and " " in value:
-            self.refuse(token, *several_tokens(value, feature))
-        elif kind == "ending" and value[0] == "-" and value[1:].isalpha():
-            self.refuse(token, "an ending is written without a hyphen", f'write "{value[1:]}"')
-        elif kind == "pos" and value not in CHOICES[kind]:
-            self.refuse(token, f"unknown part of speech `{self.text(token)}`", tag_help(value))
-        elif kind == "shape" and value not in CHOICES[kind]:
-            self.refuse(token, f"unknown shape `{self.text(token)}`", did_you_mean(value, CHOICES[kind]))
-        return value
+        self.list_names.append(at)
+        return Match(feature, list_name=intern(token))
 
 
-class BlockBuilder:
-    """A block that is being read. Each public method is named after the production that it takes."""
+@cache
+def _value_reader(language: str, version: int, kind: Kind) -> Callable[[str], str]:
+    """A function from a typed string to its value. It remembers, as thousands of lists share their words."""
+    try:
+        analyser = load_analyser(language, version=version)
+    except RulewsdError:  # a spaCy model may be for a language that we lack
+        analyser = load_analyser(version=version)
 
-    def __init__(
-        self, opening: Block, source: RuleSource, report: Callable[[Diagnostic], None], format: int | None
-    ) -> None:
-        self._format = format
-        self.lists: dict[str, WordList] = {}
-        self.opening, self._source, self._report = opening, source, report
-        self.below: tuple[str, ...] = ()
-        self.damaged = False  # a statement was lost to a mistake, so what is missing proves nothing
-        self._forms = Forms()
-        self._senses: dict[str, Sense] = {}
-        self._rules: list[Rule] = []
-        self._otherwise: Otherwise | None = None
-        self._cue_lists: dict[str, tuple[CueList, list[Cue]]] = {}
-        self._cues: list[Cue] | None = None  # of the CUES line that is open
-        self._examples: list[Example] = []
+    def read(string: str) -> str:
+        return intern(unquote(string) if string[0] == EXACT else normalise(unquote(string), kind, analyser))
 
-    def _refuse(self, line: int, message: str, help: str, mark: str = "") -> None:
-        self._report(self._source.about(line, message, help, mark))
+    return Memo(read).__getitem__
 
-    def _outcome(self, token: Token, reader: StatementReader) -> str:
-        """A sense, or UNTAGGED. That was no keyword in format 1, so a sense may have the name."""
-        spelt = token.text.upper() if self._format else token.text
-        if spelt == "UNTAGGED" and self._format != 1 and token.text not in self._senses:
-            return UNTAGGED
-        return reader.filled(token, "a sense")
 
-    def forms(self, node: Production, reader: StatementReader, place: Position) -> None:
-        forms = frozenset(reader.filled(item, "a form") for item in reader.items(node.tokens[0]))
-        if self._forms.line:
-            self._refuse(
-                place["line"], "the block has FORMS already", f"add these to line {self._forms.line}"
-            )
-        self._forms = Forms(forms, node.kind == "only_forms", **place)
+def _value_fault(string: str, value: str, feature: Feature) -> tuple[str, str] | None:
+    """The message and help for a typed string whose value the feature can never have."""
+    kind = kind_of(feature)
+    if kind == "ending" and len(value) > LONGEST_ENDING:
+        return f"an ending has at most {LONGEST_ENDING} characters", f'write "{value[-LONGEST_ENDING:]}"'
+    if isinstance(feature, Near | Phrase) and not value:
+        return f"`{feature.name.split()[0]}` needs a word", "write one between the quotes"
+    if string[0] == EXACT or not value:
+        return None
+    if kind == "token" and " " in value:
+        return several_tokens(value, feature)
+    if kind == "ending" and value[0] == "-" and value[1:].isalpha():
+        return "an ending is written without a hyphen", f'write "{value[1:]}"'
+    if kind == "pos" and value not in TAGS:
+        return f"unknown part of speech `{unquote(string)}`", _tag_help(value)
+    if kind == "shape" and value not in CHOICES[kind]:
+        return f"unknown shape `{unquote(string)}`", did_you_mean(value, CHOICES[kind])
+    return None
 
-    only_forms = forms
 
-    def sense(self, node: Production, reader: StatementReader, place: Position) -> None:
-        name = reader.filled(node.tokens[0], "a sense")
-        if first := self._senses.get(name):
-            reader.refuse(node.tokens[0], f"sense `{name}` is declared twice", f"see line {first.line}")
-        self._senses.setdefault(name, Sense(name, "".join(map(reader.text, node.tokens[1:])), **place))
-
-    def rule(self, node: Production, reader: StatementReader, place: Position) -> None:
-        figure, _, place["beside"] = read_figure(place["beside"])
-        unchecked, place["beside"] = read_mark(UNCHECKED, place["beside"])
-        sense = self._outcome(node.tokens[0], reader)
-        rule = Rule(reader.condition(node.parts[0]), sense, figure, unchecked, **place)
-        if self._otherwise:
-            help = f"move it above line {self._otherwise.line}"
-            self._refuse(rule.line, "this rule stands after OTHERWISE, so it would never be tried", help)
-        self._rules.append(rule)
-
-    def otherwise(self, node: Production, reader: StatementReader, place: Position) -> None:
-        figure, bands, place["beside"] = read_figure(place["beside"])
-        sense = self._outcome(node.tokens[0], reader)
-        if self._otherwise:
-            help = f"keep this one or the one on line {self._otherwise.line}"
-            self._refuse(place["line"], "the block has an OTHERWISE already", help)
-        else:
-            self._otherwise = Otherwise(sense, node.kind == "otherwise_cues", figure, bands, **place)
-
-    otherwise_cues = otherwise
-
-    def cues(self, node: Production, reader: StatementReader, place: Position) -> None:
-        sense, self._cues = reader.filled(node.tokens[0], "a sense"), []
-        if sense in self._cue_lists:
-            help = f"move these cues under line {self._cue_lists[sense][0].line}"
-            reader.refuse(node.tokens[0], f"`{sense}` has a CUES line already", help)
-        self._cue_lists.setdefault(sense, (CueList(sense, **place), self._cues))
-
-    def cue(self, node: Production, reader: StatementReader, place: Position) -> None:
-        points = reader.number(node.tokens[0], "the number of points", -LARGEST_NUMBER)
-        borrowed, place["beside"] = read_mark(BORROWED, place["beside"])
-        cue = Cue(points, reader.condition(node.parts[0]) if node.parts else None, borrowed, **place)
-        if self._cues is not None:
-            self._cues.append(cue)
-        elif not self.damaged:
-            self._refuse(cue.line, "this cue is for no sense", "put it under a line such as `CUES shore`")
-
-    def test(self, node: Production, reader: StatementReader, place: Position) -> None:
-        text, sense = reader.filled(node.tokens[0], "a test"), self._outcome(node.tokens[1], reader)
-        self._examples.append(Example(text, sense, **place))
-
-    def take(self, node: Production, reader: StatementReader, place: Position) -> None:
-        if node.kind != "cue":
-            self._cues = None
-        getattr(self, node.kind)(node, reader, place)
-
-    def finish(self) -> Block:
-        block = replace(
-            self.opening,
-            forms=self._forms,
-            senses=tuple(self._senses.values()),
-            rules=tuple(self._rules),
-            otherwise=self._otherwise,
-            cue_lists=tuple(replace(listed, cues=tuple(cues)) for listed, cues in self._cue_lists.values()),
-            examples=tuple(self._examples),
-            lists=tuple(self.lists.values()),
-            below=self.below,
-        )
-        self._check_senses(block)
-        if block.cue_lists and not self.damaged and not (block.otherwise and block.otherwise.cues):
-            default = block.otherwise.sense if block.otherwise else block.cue_lists[0].sense
-            help = f"end the rules with `OTHERWISE CUES ELSE {default}`, or delete the cues"
-            self._refuse(block.cue_lists[0].line, "no OTHERWISE uses these cues", help)
-        return block
-
-    def _check_senses(self, block: Block) -> None:
-        """Refuses undeclared senses or, where none is declared, names that differ only in case."""
-        spellings: dict[str, str] = {}
-        for statement in block.statements():
-            if isinstance(statement, Rule | Otherwise | CueList | Example) and statement.sense != UNTAGGED:
-                line, sense = statement.line, statement.sense
-                if self._senses and sense not in self._senses:
-                    self._refuse(line, f"unknown sense `{sense}`", did_you_mean(sense, self._senses), sense)
-                elif not self._senses and (first := spellings.setdefault(sense.lower(), sense)) != sense:
-                    help = "spell them alike or, if they are two senses, declare each with SENSE"
-                    self._refuse(line, f"`{sense}` and `{first}` differ only in case", help, sense)
+def _tag_help(tag: str) -> str:
+    """The help line for an unknown tag, which may be one of the Penn Treebank's."""
+    known = _PENN_TAGS.get(tag[:3]) or _PENN_TAGS.get(tag[:2])
+    return f"did you mean `{known}`?" if known else did_you_mean(tag, TAGS, most=20)

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import takewhile
 from sys import intern
 
 from rulewsd.rules.model import Statement, Target
-from rulewsd.rules.spelling import STRING, is_string, quote, unquote, write_sense
+from rulewsd.rules.parser import STRING
+from rulewsd.rules.spelling import quote, unquote, write_sense
 from rulewsd.text import TAGS
 
 DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet's sense keys do
@@ -16,8 +16,9 @@ DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet'
 _TAG = "|".join(TAGS)
 _ROW = re.compile(rf"  ({STRING}) (?:({_TAG}) )?(.+)")
 _DITTO_TAIL = re.compile(r"[\w%:./+@-]+", re.ASCII)
-# A row that is right, and as the writer would write it. Any other is left to the grammar.
-PLAIN_ROW = re.compile(
+# The usual row, as `write_row` spells it. It has no mistake, so one edit need not send all the rows
+# through the parser.
+WRITTEN_ROW = re.compile(
     rf'(  "[ !#-\[\]-~]++" (?:(?:{_TAG}) )?+)(?:~[%.][\w%:./+@-]*+|[a-z0-9_]++[%.][\w%:.]*+)', re.ASCII
 )
 
@@ -37,9 +38,7 @@ def row_opening(target: Target) -> str:
 
 
 def read_sense(word: str, token: str) -> str:
-    if is_string(token):
-        return unquote(token)
-    return _stem(word) + token[1:] if token.startswith(DITTO) else token
+    return _stem(word) + token[1:] if token.startswith(DITTO) else unquote(token)
 
 
 def read_row(row: str) -> tuple[Target, str]:
@@ -68,9 +67,22 @@ class FirstSenses(Mapping[Target, str]):
 
     def entries(self, word: str) -> dict[Target, str]:
         """The word's entries, whatever their part of speech."""
-        opening, rows = row_opening(Target(word)), self.rows
-        following = map(rows.__getitem__, range(bisect_left(rows, opening), len(rows)))
-        return dict(map(read_row, takewhile(lambda row: row.startswith(opening), following)))
+        return dict(self._opening_with(row_opening(Target(word))))
+
+    def starting_with(self, prefix: str) -> list[tuple[Target, str]]:
+        """The entries whose word starts so."""
+        return self._opening_with(f"  {quote(prefix)[:-1]}")
+
+    def unlike(self, pattern: str) -> list[Target]:
+        """The targets whose word, as it is spelt between its quotes, does not match a regular expression."""
+        rows = re.findall(rf'\n(  "(?!(?:{pattern})").*)', f"\n{self.text}")
+        return [read_row(row)[0] for row in rows]
+
+    def _opening_with(self, opening: str) -> list[tuple[Target, str]]:
+        start = stop = bisect_left(self.rows, opening)
+        while stop < len(self.rows) and self.rows[stop].startswith(opening):
+            stop += 1
+        return list(map(read_row, self.rows[start:stop]))
 
     def __getitem__(self, target: Target) -> str:
         return self.entries(target[0])[target]
