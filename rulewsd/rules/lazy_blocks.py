@@ -5,6 +5,7 @@ stays unparsed only if its checksum shows that it stands just as `learn` wrote i
 """
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
@@ -32,10 +33,10 @@ class UnparsedBlock:
     """A block or a shared list, as a span of its file's text."""
 
     source: str
-    start: int
-    stop: int
     line: int
     fingerprint: str = ""
+    start: int = 0
+    stop: int = sys.maxsize
 
     @property
     def text(self) -> str:

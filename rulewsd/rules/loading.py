@@ -105,7 +105,7 @@ def _cut(text: str) -> tuple[list[tuple[Target | str | None, UnparsedBlock]], di
     """A file's parts, and its fingerprints by key. Only its last part is copied, as it may be very large."""
     end = text.find(f"\n{MARK} ")
     if end < 0:
-        return [(None, UnparsedBlock(text, 0, len(text), 1))], {}
+        return [(None, UnparsedBlock(text, 1))], {}
     rest, fingerprints = split_fingerprints(text[end:])
     *parts, (name, last) = _parts(text, end, 1, None)
     rest = last.text + rest  # people may have typed below the fingerprints
@@ -125,10 +125,10 @@ def _parts(
         among_blocks = among_blocks or bool(word)
         if opening and not (list_name and among_blocks):  # more of a block may follow such a list
             stop = found.start() + 2
-            yield name, UnparsedBlock(text, start, stop, line)
+            yield name, UnparsedBlock(text, line, "", start, stop)
             start, line = stop, line + text.count("\n", start, stop)
             name = Target(unquote(word), pos and intern(pos)) if word else list_name
-    yield name, UnparsedBlock(text, start, end, line)
+    yield name, UnparsedBlock(text, line, "", start, end)
 
 
 def _take(

@@ -16,7 +16,26 @@ STATEMENTS = [
     'WORD "a" NOUN',
     "OTHERWISE CUES ELSE always",
 ]
-SCRAPS = [" ", "  ", "\n    ", "_", "%", '"', "{", "}", "[", "]", ",", " x_y", "OF", "1", "#", "\\", "\t", "!"]
+SCRAPS = [
+    " ",
+    "  ",
+    "\n    ",
+    "_",
+    "%",
+    '"',
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    " x_y",
+    "OF",
+    "1",
+    "#",
+    "\\",
+    "\t",
+    "!",
+]
 
 
 def outcome(parse, code):
