@@ -8,6 +8,7 @@ DATA holds `classic`, and Senseval-3 in `native`. NLTK must find SemCor and Word
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 
@@ -97,16 +98,16 @@ class Paliouras(Experiments):
         from nltk.corpus import wordnet
         from nltk.wsd import lesk
 
-        target = word.block.target
+        target = word.task.target
         offsets = {
             one.key: one.offset for one in self.semcor.entries[Target(target.word.lower(), target.pos)]
         }
         letter = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}[str(target.pos)]
         synsets = [wordnet.synset_from_pos_and_offset(letter, offsets[key]) for key in word.senses]
-        return synsets.index(lesk(word.records[at].text.lower().split(), target.word, synsets=synsets))
+        return synsets.index(lesk(word.task.records[at].text.lower().split(), target.word, synsets=synsets))
 
     def wordnet_first(self, word: WordCases, at: int) -> int:
-        return word.senses.index(self.semcor.keys(word.records[at])[0])
+        return word.senses.index(self.semcor.keys(word.task.records[at])[0])
 
     def scores(self) -> None:
         for name, cases in self.cases.items():
@@ -176,10 +177,13 @@ class Paliouras(Experiments):
                 else self.semcor.words(both, self.elsewhere)
             )
             ids = set(map(id, own))
-            fitted = [word.take([id(record) in ids for record in word.records]) for word in words]
-            tree = PaperTree.of([one for word in fitted for one in word.instances()])
+            fitted = {
+                word.task.target: [*compress(word.instances, (id(one) in ids for one in word.task.records))]
+                for word in words
+            }
+            tree = PaperTree.of([one for instances in fitted.values() for one in instances])
             trees.append((name, tree.tree.size, len(tree.tree.nodes), *_as_true_or_false(tree, Cases(words))))
-            files.append((name, *_as_rule_file(tree, words, [w.block.target for w in fitted if w.records])))
+            files.append((name, *_as_rule_file(tree, words, [target for target in fitted if fitted[target]])))
         counts = ("rules", "conditions", "words", "nodes a rule", "changed")
         print_table("The unpruned tree as true/false rules", ("sample", "nodes", "not empty", *counts), trees)
         print_table("The unpruned tree as a rule file", ("sample", "blocks", *counts), files)
@@ -290,9 +294,9 @@ def _as_rule_file(
 ) -> tuple[object, ...]:
     """Words that the tree never met get a block to be compared by, and are not counted."""
     compiler = Compiler(tree)
-    file = parse(write(RuleFile(blocks={word.block.target: word.compiled(compiler) for word in words})))
-    expected = [word.senses[rank] for word in words for rank in tree.decide(word.instances())]
-    decisions = rulewsd.Tagger(file).tag_records(record for word in words for record in word.records)
+    file = parse(write(RuleFile(blocks={word.task.target: word.compiled(compiler) for word in words})))
+    expected = [word.senses[rank] for word in words for rank in tree.decide(word.instances)]
+    decisions = rulewsd.Tagger(file).tag_records(record for word in words for record in word.task.records)
     changed = sum(one.sense != sense for one, sense in zip(decisions, expected, strict=True))
     rules, conditions, values, _ = map(sum, zip(*(size_of(file.blocks[t], {}) for t in counted), strict=True))
     return len(counted), rules, conditions, values, tree.tree.size / rules, f"{changed} of {len(expected):,}"

@@ -98,11 +98,11 @@ class Cases:
 
     @cached_property
     def instances(self) -> list[Instance]:
-        return [one for word in self.words for one in word.instances()]
+        return [one for word in self.words for one in word.instances]
 
     @cached_property
     def records(self) -> list[Record]:
-        return [record for word in self.words for record in word.records]
+        return [record for word in self.words for record in word.task.records]
 
     @cached_property
     def truth(self) -> Mask:
@@ -143,7 +143,7 @@ class Cases:
             [
                 Instance((), len(word.senses), {rank_of(word, at)})
                 for word in self.words
-                for at in range(len(word.records))
+                for at in range(len(word.task.records))
             ]
         ).astype(float)
 

@@ -66,7 +66,7 @@ class Task:
         return c45.Sample.of(self.table, labels, chosen, int(self.labels.max()) + 1)
 
     def score(self, committee: Committee) -> float:
-        return 100 * float(np.mean(committee.vote(self.test) == self.labels[self.test]))
+        return 100 * float(np.mean(c45.likeliest(committee.votes(self.test)) == self.labels[self.test]))
 
     def bagged(self, count: int, size: int = SIZE, wrong: int = 0) -> Committee:
         return Committee.bagged(self.sample(count, wrong), size, self.seed)

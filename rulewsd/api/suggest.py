@@ -12,11 +12,11 @@ from rulewsd.corpus import ReadOptions, Record, Sources
 from rulewsd.corpus.labels import place_of
 from rulewsd.corpus.senses import SenseEntry, read_senses
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, did_you_mean, error, some_of, warn
-from rulewsd.files import PathLike
+from rulewsd.files import PathLike, write_atomically
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.learning.dataset import tasks_of
-from rulewsd.learning.teachers.unlabelled import gather
+from rulewsd.learning.teachers.unlabelled import sample_occurrences
 from rulewsd.rules import Block, Forms, Header, RuleFile, Target
 from rulewsd.suggesting import worksheet
 from rulewsd.suggesting.selection import METHODS, Candidates
@@ -63,9 +63,8 @@ def suggest(
     found = find_occurrences(text, wanted, known, files, header, seed, notify, reading, as_given=True)
     ranked = []
     for target in sorted(found, key=str):
-        own = [one for one in known if (one.word, one.pos) == target] + [
-            one for one in found[target] if one.senses
-        ]
+        own = [one for one in known if (one.word, one.pos) == target]
+        own += [one for one in found[target] if one.senses]
         entries = [one for one in table if fold(one.word) == fold(target.word)]
         candidates = Candidates([one for one in found[target] if not one.senses], own, header, seed)
         if random:
@@ -83,7 +82,8 @@ def suggest(
     if not (chosen := _in_turns(ranked, n)):
         raise error("every occurrence in the text is labelled already", "give more text")
     if output is not None:
-        worksheet.save(chosen, output)
+        worksheet.check_place(output)  # it may have been filled in meanwhile
+        write_atomically(output, worksheet.as_table(chosen))
     return chosen
 
 
@@ -124,19 +124,13 @@ def find_occurrences(
         raise error("there is no word to look for", "give `--word WORD`, `--senses TABLE`, labels or rules")
     blocks = [Block(target, forms.get(target, Forms())) for target in targets]
     options = {name: reading[name] for name in ("encoding", "skip_bad") if name in reading}
-    found, notes = gather(text, blocks, header, seed, as_given=as_given, **options)
-    notify(notes)
-    remedy = "check the spelling, and the --language"
-    if not found:
-        raise error(f"the text has no occurrence of {some_of(targets, MOST_NAMED)}", remedy)
-    if absent := [one for one in targets if one not in found and one not in forms]:
-        notify(
-            [
-                Diagnostic(
-                    f"the text has no occurrence of {some_of(absent, MOST_NAMED)}", remedy, severity="warning"
-                )
-            ]
-        )
+    found = sample_occurrences(text, blocks, header, seed, notify, as_given=as_given, **options)
+    if absent := [one for one in targets if not found or (one not in found and one not in forms)]:
+        message = f"the text has no occurrence of {some_of(absent, MOST_NAMED)}"
+        remedy = "check the spelling, and the --language"
+        if not found:
+            raise error(message, remedy)
+        notify([Diagnostic(message, remedy, severity="warning")])
     return found
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45 import likeliest
 from rulewsd.c45.table import Floats, Indices
 from rulewsd.errors import counted, error
 from rulewsd.learning.dataset import TrainingSet, WordTask
+from rulewsd.learning.encoding import Cases
 from rulewsd.learning.lists import WordLists
 from rulewsd.learning.tree import ListTree, table_of
 from rulewsd.learning.weights import fit_weights
@@ -81,9 +81,8 @@ class Committee:
         shares: Floats = (ballots[:, None, :] == classes[:, None]) @ self.weights
         return shares
 
-    def vote(self, rows: Indices) -> Indices:
-        """The weighted majority; of equal classes, the first."""
-        return likeliest(self.shares(self.ballots(rows)))
+    def votes(self, rows: Indices) -> Floats:
+        return self.shares(self.ballots(rows))
 
     def learning(self, row: int, label: int) -> "Committee":
         """The committee after every tree has learned one more case."""
@@ -100,7 +99,7 @@ class Committee:
             rows = unlabelled[done : done + LOOKAHEAD]
             for row, ballot in zip(rows.tolist(), committee.ballots(rows), strict=True):
                 done += 1
-                label = int(likeliest(committee.shares(ballot[None]))[0])
+                label = int(c45.likeliest(committee.shares(ballot[None]))[0])
                 agrees = ballot == label
                 pro, contra = int(agrees.sum()), int((~agrees).sum())
                 if pro < THRESHOLD * contra:
@@ -110,6 +109,12 @@ class Committee:
                     gains = agrees * np.log(pro / contra)
                     committee = replace(committee, log_weights=committee.log_weights + gains)
         return committee
+
+
+def committee_of(cases: Cases, labels: Floats, seed: int) -> Committee:
+    """A bagged committee for a word, from its senses x cases labels."""
+    table = c45.Table.of_flags(cases.flags.indptr, cases.columns, cases.groups)
+    return Committee.bagged(c45.Sample.of(table, labels.argmax(0), labels.any(0), len(labels)), seed=seed)
 
 
 def list_tree_votes(data: TrainingSet, labels: Floats, unlabelled: Indices, seed: int) -> tuple[Floats, int]:
@@ -124,7 +129,7 @@ def list_tree_votes(data: TrainingSet, labels: Floats, unlabelled: Indices, seed
     ]
     votes, added = _list_tree_shares(data, samples, seed), np.zeros_like(labels)
     uncertain = unlabelled[votes[unlabelled].max(1) < THRESHOLD / (THRESHOLD + 1) - 1e-9]
-    added[likeliest(votes[uncertain]), uncertain] = 1
+    added[c45.likeliest(votes[uncertain]), uncertain] = 1
     return _list_tree_shares(data, [sample + added for sample in samples], seed), len(uncertain)
 
 
@@ -168,24 +173,18 @@ class _Voting:
     notes: Sequence[str] = ()
 
     def __call__(self, labels: Floats) -> Floats:
-        task, cases, seed, known = self.task, self.data.cases, self.teacher.seed, labels.sum(0) > 0
+        task, cases, name, seed = self.task, self.data.cases, self.teacher.name, self.teacher.seed
         order = np.random.default_rng(seed).permutation(np.arange(len(task.records), task.size))
-        if self.teacher.name == "committee-lists":
-            (votes, learned), weights = (
-                list_tree_votes(self.data, labels, order, seed),
-                np.full(SIZE, 1 / SIZE),
-            )
+        if name == "committee-lists":
+            votes, learned = list_tree_votes(self.data, labels, order, seed)
+            weights = np.full(SIZE, 1 / SIZE)
         else:
-            table = c45.Table.of_flags(cases.flags.indptr, cases.columns, cases.groups)
-            committee = Committee.bagged(
-                c45.Sample.of(table, labels.argmax(0), known, len(labels)), seed=seed
-            )
-            committee = committee.after(order, reweigh=self.teacher.name == "committee")
-            votes = committee.shares(committee.ballots(np.arange(cases.size)))
+            committee = committee_of(cases, labels, seed).after(order, reweigh=name == "committee")
+            votes = committee.votes(np.arange(cases.size))
             learned, weights = len(committee.learned), committee.weights
         listed = " ".join(f"{weight:.2f}" for weight in sorted(weights, reverse=True))
         among = counted(len(order), "unlabelled occurrence")
         self.notes = self.notes or [
             f"the committee for `{task.target}` learned {learned:,} of {among}\n  weights: {listed}"
         ]
-        return np.where(known, labels, votes.T)
+        return np.where(labels.any(0), labels, votes.T)

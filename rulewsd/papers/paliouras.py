@@ -5,16 +5,14 @@ of all the senses, the most confident first, are then a list in which the first 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import compress, islice
+from functools import cache, cached_property
+from itertools import chain, compress, islice, repeat
 
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45 import unite_neighbours
-from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import add_tags, occurrences
 from rulewsd.learning.dataset import WordTask
@@ -43,6 +41,7 @@ CANDIDATE = "the sense on trial is"  # what the root of a picture asks
 MOST_SHARING = 200
 
 Path = tuple[c45.Has, ...]  # `group` is a column, and `columns` are codes of its values
+Cells = frozenset[tuple[int, int]]  # columns, each with the code of its value
 
 
 @dataclass(frozen=True)
@@ -78,74 +77,55 @@ def _pooled(parts: Sequence[Subtree]) -> Subtree:
 
 
 class Compiler:
+    """Turns the tree into rules and a picture for one word at a time."""
+
     def __init__(self, learned: PaperTree) -> None:
         self._nodes, self._encoding = learned.tree.nodes, learned.encoding
         counts = np.array([node.counts for node in self._nodes])
         self._confidences: list[float] = confidences(counts / counts.sum(1, keepdims=True)).tolist()
         self._children = {at: dict(node.edges()) for at, node in enumerate(self._nodes) if node.test}
-        self._parents = {child: at for at, own in self._children.items() for child in own.values()}
-        self._under_lemma: dict[int, list[int]] = defaultdict(list)
-        for at, own in self._children.items():
-            if self._nodes[at].test == c45.Nominal(LEMMA, len(self._encoding.values[LEMMA])):
-                for code, child in own.items():
-                    self._under_lemma[code].append(child)
-        self._shared: dict[object, dict[int, Subtree]] = defaultdict(dict)
+        # The lemmas with a branch at or below a node. For all others its subtree is the same, and made once.
+        self._lemmas: dict[int, set[int]] = {}
+        for at, children in reversed(self._children.items()):
+            own = children if _column(self._nodes[at]) == LEMMA else ()
+            self._lemmas[at] = set(own).union(*(self._lemmas.get(child, ()) for child in children.values()))
+        self._subtree = cache(self._new_subtree)
 
     def parts(self, fixed: Fixed, candidates: int) -> list[Subtree]:
-        """A part for each rank."""
+        """The subtree that is left for each rank, once the word's fixed values are filled in."""
         codes = {column: self._encoding.code(column, value) for column, value in fixed.items()}
-        own = self._leading_to(codes[LEMMA])
-        return [self._part(0, codes | {RANK: rank}, own) for rank in range(candidates)]
+        lemma = codes.pop(LEMMA)
+        return [self._part(0, frozenset({*codes.items(), (RANK, rank)}), lemma) for rank in range(candidates)]
 
-    def _leading_to(self, lemma: int) -> set[int]:
-        """The nodes with a branch for this lemma somewhere below. All others are the same for every word."""
-        found = set()
-        for at in self._under_lemma.get(lemma, ()):
-            while at:
-                found.add(at := self._parents[at])
-        return found
+    def _part(self, at: int, known: Cells, lemma: int) -> Subtree:
+        return self._subtree(at, known, lemma if lemma in self._lemmas.get(at, ()) else -1)
 
-    def _part(self, root: int, codes: dict[int, int], own: set[int]) -> Subtree:
-        shared = self._shared[tuple(item for item in codes.items() if item[0] != LEMMA)]
+    def _new_subtree(self, at: int, known: Cells, lemma: int) -> Subtree:
+        leaf = Subtree(self._confidences[at], self._nodes[at].counts)
+        if (column := _column(self._nodes[at])) is None:
+            return leaf
+        if column in (codes := dict(known) | {LEMMA: lemma}):
+            child = self._children[at].get(codes[column])
+            return leaf if child is None else self._part(child, known, lemma)
+        alike: dict[Subtree, dict[int, Subtree]] = defaultdict(dict)
+        for code, child in self._children[at].items():
+            below = self._part(child, known, lemma)
+            alike[below][code] = below
+        alike.pop(leaf, None)
+        branches = tuple((tuple(same), _pooled(list(same.values()))) for same in alike.values())
+        return replace(leaf, column=column, branches=branches) if branches else leaf
 
-        def part(at: int) -> Subtree:
-            if at in own:
-                return made(at)
-            if at not in shared:
-                shared[at] = made(at)
-            return shared[at]
-
-        def made(at: int) -> Subtree:
-            node = self._nodes[at]
-            leaf = Subtree(self._confidences[at], node.counts)
-            if not isinstance(node.test, c45.Nominal):
-                return leaf
-            if node.test.column in codes:
-                child = self._children[at].get(codes[node.test.column])
-                return leaf if child is None else part(child)
-            alike: dict[Subtree, dict[int, Subtree]] = defaultdict(dict)
-            for code, child in node.edges():
-                below = part(child)
-                alike[below][code] = below
-            alike.pop(leaf, None)
-            branches = tuple((tuple(same), _pooled(list(same.values()))) for same in alike.values())
-            return replace(leaf, column=node.test.column, branches=branches) if branches else leaf
-
-        return part(root)
-
-    def rules(self, parts: Sequence[Subtree], senses: Sequence[str]) -> tuple[tuple[Rule, ...], Otherwise]:
-        *listed, default = _decision_list(parts)
-        rules = tuple(Rule(self._condition(rule.conditions), senses[rule.label]) for rule in listed)
-        return rules, Otherwise(senses[default.label])
-
-    def _values(self, column: int, codes: Sequence[int]) -> list[str]:
-        return [self._encoding.values[column][code] for code in codes]
+    def rules(self, parts: Sequence[Subtree], senses: Sequence[str]) -> tuple[list[Rule], str]:
+        """The rules, and the default sense."""
+        listed, default = _decision_list(parts)
+        return [Rule(self._condition(one.conditions), senses[one.label]) for one in listed], senses[default]
 
     def _condition(self, path: Sequence[c45.Condition]) -> Condition:
         parts: list[Condition] = []
         for test in path:
             assert isinstance(test, c45.Has)
-            match = Match(FEATURES[test.group], frozenset(self._values(test.group, test.columns)))
+            values = self._encoding.values[test.group]
+            match = Match(FEATURES[test.group], frozenset(values[code] for code in test.columns))
             parts.append(Not(match) if test.negated else match)
         return And(tuple(parts)) if len(parts) > 1 else parts[0]
 
@@ -153,10 +133,8 @@ class Compiler:
         """The root asks which sense is on trial, and the leaves count true and false cases of all words."""
         totals = [round(sum(column)) for column in zip(*(part.counts for part in parts), strict=True)]
         branches: list[Condition | str] = [f"{CANDIDATE} {sense}" for sense in senses[:-1]]
-        nodes, pending = (
-            [TreeNode(totals, VERDICTS[0], branches, list(range(1, len(parts) + 1)))],
-            list(parts),
-        )
+        nodes = [TreeNode(totals, VERDICTS[0], branches, list(range(1, len(parts) + 1)))]
+        pending = list(parts)
         for part in pending:
             first = len(pending) + 1
             if part.branches:
@@ -167,8 +145,12 @@ class Compiler:
         return nodes
 
 
-def _decision_list(parts: Sequence[Subtree]) -> list[c45.Rule]:
-    """Rules whose labels are ranks, the last without conditions."""
+def _column(node: c45.Node) -> int | None:
+    return node.test.column if isinstance(node.test, c45.Nominal) else None
+
+
+def _decision_list(parts: Sequence[Subtree]) -> tuple[Sequence[c45.Rule], int]:
+    """Rules whose labels are ranks, and the default rank."""
     found = [(sure, rank, path) for rank, part in enumerate(parts) for sure, path in part.paths()]
     paths: list[tuple[Path, int]] = []
     default = 0
@@ -184,7 +166,7 @@ def _decision_list(parts: Sequence[Subtree]) -> list[c45.Rule]:
             if len(path) == 1 and not path[0].negated:
                 taken[path[0].group].update(path[0].columns)
     rules = [c45.Rule(path, rank, ()) for path, rank in _needed(paths, default)]
-    return [*unite_neighbours(rules, None), c45.Rule((), default, ())]
+    return c45.unite_neighbours(rules, None), default
 
 
 def _needed(paths: Sequence[tuple[Path, int]], default: int) -> list[tuple[Path, int]]:
@@ -207,38 +189,35 @@ def _exclusive(one: Path, other: Path) -> bool:
 
 @dataclass(frozen=True)
 class WordCases:
-    """A word's records as the tree sees them. The block declares the candidates, by rank."""
+    """A word's records as the tree sees them. The task's given block declares the candidates, by rank."""
 
-    block: Block
+    task: WordTask
     fixed: Fixed
-    records: Sequence[Record]
     occurrences: Sequence[Occurrence]
 
     @property
     def senses(self) -> list[str]:
-        return [sense.name for sense in self.block.senses]
+        return [sense.name for sense in self.task.given.senses]
 
+    @cached_property
     def instances(self) -> list[Instance]:
         rank = {sense: place for place, sense in enumerate(self.senses)}
         return [
             Instance(values_of(occurrence, self.fixed), len(rank), {rank[sense] for sense in record.senses})
-            for record, occurrence in zip(self.records, self.occurrences, strict=True)
+            for record, occurrence in zip(self.task.records, self.occurrences, strict=True)
         ]
 
-    def take(self, chosen: Sequence[bool]) -> "WordCases":
-        records, found = list(compress(self.records, chosen)), list(compress(self.occurrences, chosen))
-        return replace(self, records=records, occurrences=found)
-
-    def labelled(self) -> Labelled:
-        return [
-            (one, record.gold)
-            for one, record in zip(self.occurrences, self.records, strict=True)
-            if record.gold
-        ]
+    def labelled(self, chosen: Iterable[bool]) -> Labelled:
+        pairs = compress(zip(self.occurrences, self.task.records, strict=True), chosen)
+        return [(one, record.gold) for one, record in pairs if record.gold]
 
     def compiled(self, compiler: Compiler) -> Block:
-        rules, otherwise = compiler.rules(compiler.parts(self.fixed, len(self.senses)), self.senses)
-        return replace(self.block, rules=rules, otherwise=otherwise)
+        """The tree is shared, so it ignores a person's work on one word. That is put in here."""
+        given, is_barred = self.task.given, self.task.barred_rule
+        rules, default = compiler.rules(compiler.parts(self.fixed, len(self.senses)), self.senses)
+        allowed = [rule for rule in rules if not (is_barred and is_barred(rule.sense, rule.condition))]
+        otherwise = given.otherwise or Otherwise(default, cues=bool(given.cue_lists))
+        return replace(given, rules=(*given.rules, *allowed), otherwise=otherwise)
 
 
 def words_of(tasks: Sequence[WordTask], header: Header) -> list[WordCases]:
@@ -253,7 +232,7 @@ def words_of(tasks: Sequence[WordTask], header: Header) -> list[WordCases]:
         fixed = fixed_values(*one.target, tags=analyser.has_tags, one_token=one_token)
         declared = {sense.name for sense in one.given.senses}
         senses = (*one.given.senses, *(Sense(name) for name in one.senses() if name not in declared))
-        words.append(WordCases(replace(one.given, senses=senses), fixed, one.records, own))
+        words.append(WordCases(replace(one, given=replace(one.given, senses=senses)), fixed, own))
     return words
 
 
@@ -263,32 +242,23 @@ def learn_paper(
     """In the order given. One tree is grown on all the examples, and one for each fold to score it."""
     words = words_of(tasks, header)
     first = (RANK, LEMMA) if sum(len(word.senses) > 1 for word in words) > MOST_SHARING else (RANK,)
+    folds = _folds(words, seed)
 
-    def compiler_of(fitted: Sequence[WordCases]) -> Compiler:
-        return Compiler(PaperTree.of([one for word in fitted for one in word.instances()], first))
+    def compiler_without(fold: int | None) -> Compiler:
+        placed = (zip(word.instances, own, strict=True) for word, own in zip(words, folds, strict=True))
+        return Compiler(PaperTree.of([one for one, at in chain.from_iterable(placed) if at != fold], first))
 
-    compiler, folds = compiler_of(words), _folds(words, seed)
-    blocks = [_around_given(word.compiled(compiler), task) for word, task in zip(words, tasks, strict=True)]
+    compiler = compiler_without(None)
+    blocks = [word.compiled(compiler) for word in words]
     trials: list[list[Trial]] = [[] for _ in words]
-    for fold in sorted({fold for own in folds for fold in own} - {-1}):
-        fitted = compiler_of(
-            [word.take([f != fold for f in own]) for word, own in zip(words, folds, strict=True)]
-        )
-        for at, (word, task) in enumerate(zip(words, tasks, strict=True)):
-            if held_out := word.take([f == fold for f in folds[at]]).labelled():
-                trials[at] += _trials(_around_given(word.compiled(fitted), task), blocks[at], task, held_out)
-
+    for fold in sorted(set(chain.from_iterable(folds)) - {-1}):
+        fitted = compiler_without(fold)
+        for word, block, own, found in zip(words, blocks, folds, trials, strict=True):
+            if held_out := word.labelled(at == fold for at in own):
+                found += _trials(word.compiled(fitted), block, word.task, held_out)
     learned = []
-    for word, task, block, own in zip(words, tasks, blocks, trials, strict=True):
-        baseline = figure_of(task.senses()[0] in one.labels for one in own)
-        provenance = Provenance(len(word.records), figure_of(one.is_right for one in own), baseline)
-        block = with_figures(block, task.lists, [one for one in own if one.rule >= 0], word.labelled())
-        assert block.otherwise
-        parts, tree = compiler.parts(word.fixed, len(word.senses)), None
-        if len(parts) > 1:
-            rules: list[Rule | Otherwise] = [*block.rules[len(task.given.rules) :], block.otherwise]
-            tree = WordTree(VERDICTS, compiler.picture(parts, word.senses), rules=rules)
-        learned.append(Learned(replace(block, learned=provenance), tree))
+    for word, block, found in zip(words, blocks, trials, strict=True):
+        learned.append(_with_figures_and_tree(word, block, found, compiler))
         if progress:
             progress(1, len(words))
     return learned
@@ -297,20 +267,21 @@ def learn_paper(
 def _trials(fitted: Block, final: Block, task: WordTask, held_out: Labelled) -> list[Trial]:
     """A fold's trials, each with the place of the same rule in the final block, or -1 if that lacks it."""
     place = {rule: at for at, rule in enumerate((*final.rules, final.otherwise))}
-    statements = (*fitted.rules, fitted.otherwise)
-    return [
-        one._replace(rule=place.get(statements[one.rule], -1))
-        for one in trials_of(fitted, task.lists, held_out)
-    ]
+    places = [place.get(rule, -1) for rule in (*fitted.rules, fitted.otherwise)]
+    return [one._replace(rule=places[one.rule]) for one in trials_of(fitted, task.lists, held_out)]
 
 
-def _around_given(block: Block, task: WordTask) -> Block:
-    """The tree is shared, so it ignores a person's work on one word. That is put in afterwards."""
-    given, is_barred = task.given, task.barred_rule
-    allowed = [rule for rule in block.rules if not (is_barred and is_barred(rule.sense, rule.condition))]
+def _with_figures_and_tree(word: WordCases, block: Block, trials: list[Trial], compiler: Compiler) -> Learned:
+    task, tree = word.task, None
+    by_count = task.senses()
+    baseline = figure_of(by_count[0] in one.labels for one in trials)
+    provenance = Provenance(len(task.records), figure_of(one.is_right for one in trials), baseline)
+    block = with_figures(block, task.lists, [t for t in trials if t.rule >= 0], word.labelled(repeat(True)))
     assert block.otherwise
-    otherwise = given.otherwise or replace(block.otherwise, cues=bool(given.cue_lists))
-    return replace(block, rules=(*given.rules, *allowed), otherwise=otherwise)
+    if len(parts := compiler.parts(word.fixed, len(word.senses))) > 1:
+        rules: list[Rule | Otherwise] = [*block.rules[len(task.given.rules) :], block.otherwise]
+        tree = WordTree(VERDICTS, compiler.picture(parts, word.senses), rules=rules)
+    return Learned(replace(block, learned=provenance), tree)
 
 
 def _folds(words: Sequence[WordCases], seed: int) -> list[list[int]]:
@@ -321,10 +292,10 @@ def _folds(words: Sequence[WordCases], seed: int) -> list[list[int]]:
     decided: dict[tuple[str, int], int] = {}
     folds = []
     for word in words:
-        numbers = [-1] * len(word.records)
+        numbers = [-1] * len(word.task.records)
         if len(word.senses) > 1 and len(numbers) >= FEWEST_TO_SCORE:
-            own = folds_of(word.records, FOLDS, seed).tolist()
+            own = folds_of(word.task.records, FOLDS, seed).tolist()
             numbers = own if len(set(own)) > 1 else numbers
-        placed = zip(word.records, numbers, strict=True)
+        placed = zip(word.task.records, numbers, strict=True)
         folds.append([decided.setdefault((record.text, record.start), fold) for record, fold in placed])
     return folds

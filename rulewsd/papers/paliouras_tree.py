@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45 import likeliest
 from rulewsd.c45.table import Floats, Indices, Mask
 from rulewsd.c45.tree import divide
 from rulewsd.features import NEAREST, NOTHING, Feature, Occurrence, Slot
@@ -21,7 +20,7 @@ RANK, LEMMA, POS = 0, 1, 2  # columns; the collocates follow
 FEATURES: dict[int, Feature] = dict(
     enumerate((Slot("pos", 0), *(Slot("word", offset) for offset in (+1, -1, +2, -2)), *NEAREST), POS)
 )
-FALSE, TRUE = 0, 1  # a leaf with as many of each is false
+TRUE = 1  # a class; a leaf with as many false cases is false
 DIGITS = 6  # confidences that agree this far are equal
 SETTINGS = c45.Settings(average_many_valued=True)
 
@@ -107,7 +106,7 @@ def grow(sample: c45.Sample, first: Sequence[int] = (RANK,), settings: c45.Setti
 
 def confidences(shares: Floats) -> Floats:
     """From rows of class shares: the share of true cases where that is the verdict, and else 0."""
-    return np.where(likeliest(shares) == TRUE, shares[:, TRUE].round(DIGITS), 0.0)
+    return np.where(c45.likeliest(shares) == TRUE, shares[:, TRUE].round(DIGITS), 0.0)
 
 
 def choose(confidence: Floats, instances: Sequence[Instance]) -> Indices:

@@ -18,7 +18,7 @@ from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.learner import Learned
 from rulewsd.learning.wordnet import WordNet, check_english
 from rulewsd.rules import name_list
-from rulewsd.rules.model import Block, Condition, Count, Cue, Header, Match, Not, Or, Rule, Target, WordList
+from rulewsd.rules.model import Condition, Count, Cue, Header, Match, Not, Or, Rule, Target, WordList
 from rulewsd.text import fold
 
 LEFT, RIGHT = Slot("lemma", -1), Slot("lemma", +1)
@@ -46,11 +46,12 @@ def read_dictionary(path: PathLike) -> dict[str, list[str]]:
     for number, line in enumerate(read_text(path).splitlines(), 1):
         cells = _SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split(maxsplit=1)
         cells = [fold(bare) for cell in cells if (bare := cell.strip().strip('"').strip())]
-        if len(cells) == 1 and not line.lstrip().startswith("#"):
+        if not cells or line.lstrip().startswith("#"):
+            continue
+        if len(cells) == 1:
             message, remedy = f"`{cells[0]}` has no translation", "write a word, a tab and an English word"
             raise error(message, remedy, file=source_name(path), line=number)
-        if cells and not line.lstrip().startswith("#"):
-            translations[cells[0]].update(dict.fromkeys(cell.removeprefix("to ") for cell in cells[1:]))
+        translations[cells[0]].update(dict.fromkeys(cell.removeprefix("to ") for cell in cells[1:]))
     return {word: list(english) for word, english in translations.items()}
 
 
@@ -128,39 +129,34 @@ def with_similar_words(
 
     No list holds a word that its feature had in training, so every labelled example is decided as before.
     """
-    widened = []
-    for one, task in zip(words, tasks, strict=True):
-        if any(one.block.conditions()):
-            widener = _Widener(one.block, task, header, thesaurus)
-            one = replace(one, block=widener.widened())
-            if one.tree:
-                rules = [widener.rule(rule) if isinstance(rule, Rule) else rule for rule in one.tree.rules]
-                one = replace(
-                    one, tree=replace(one.tree, rules=rules, lists={**one.tree.lists, **widener.lists})
-                )
-        widened.append(one)
-    return widened
+    return [
+        _Widener(one, task, header, thesaurus).widened() if any(one.block.conditions()) else one
+        for one, task in zip(words, tasks, strict=True)
+    ]
 
 
 class _Widener:
     """Widens one block. A person's own rules and cues stay as they are."""
 
-    def __init__(self, block: Block, task: WordTask, header: Header, thesaurus: Thesaurus) -> None:
-        self._block, self._given, self._thesaurus = block, task.given, thesaurus
-        self._analyser, self._scope = header.analyser(), block.scope(task.lists)
+    def __init__(self, word: Learned, task: WordTask, header: Header, thesaurus: Thesaurus) -> None:
+        self._word, self._given, self._thesaurus = word, task.given, thesaurus
+        self._analyser, self._scope = header.analyser(), word.block.scope(task.lists)
         self._seen = occurrences([*task.records, *task.unlabelled], self._analyser, header.reach)
         self._leaders = cache(self._find_leaders)
-        self._names: dict[frozenset[str], str] = {}
-        self.lists: dict[str, WordList] = {}
+        self._lists: dict[frozenset[str], WordList] = {}  # the new ones, by their words
 
-    def widened(self) -> Block:
-        rules = tuple(map(self.rule, self._block.rules))
-        cue_lists = tuple(replace(one, cues=tuple(self._cues(one.cues))) for one in self._block.cue_lists)
-        return replace(
-            self._block, rules=rules, cue_lists=cue_lists, lists=(*self._block.lists, *self.lists.values())
-        )
+    def widened(self) -> Learned:
+        block, tree = self._word.block, self._word.tree
+        rules = tuple(map(self._rule, block.rules))
+        cue_lists = tuple(replace(one, cues=tuple(self._cues(one.cues))) for one in block.cue_lists)
+        block = replace(block, rules=rules, cue_lists=cue_lists, lists=(*block.lists, *self._lists.values()))
+        if tree:
+            drawn = [self._rule(rule) if isinstance(rule, Rule) else rule for rule in tree.rules]
+            lists = {**tree.lists, **{one.name: one for one in self._lists.values()}}
+            tree = replace(tree, rules=drawn, lists=lists)
+        return replace(self._word, block=block, tree=tree)
 
-    def rule(self, rule: Rule) -> Rule:
+    def _rule(self, rule: Rule) -> Rule:
         return rule if rule in self._given.rules else replace(rule, condition=self._condition(rule.condition))
 
     def _cues(self, cues: Sequence[Cue]) -> Iterator[Cue]:
@@ -193,17 +189,15 @@ class _Widener:
                 yield Match(feature, list_name=self._named(followers))
 
     def _named(self, followers: Mapping[str, str]) -> str:
-        if (values := frozenset(followers)) not in self._names:
+        """The name of a list of these words, which says what they are like."""
+        if (values := frozenset(followers)) not in self._lists:
             known = [word for word, _ in Counter(sorted(followers.values())).most_common()]
-            names = (
-                name_list(f"like_{known[0]}", f"words{number if number > 1 else ''}") for number in count(1)
-            )
-            name = self._names[values] = next(
-                one for one in names if one not in self.lists and one not in self._scope
-            )
+            taken = {*self._scope, *(one.name for one in self._lists.values())}
+            names = (name_list(f"like_{known[0]}", f"words{n if n > 1 else ''}") for n in count(1))
+            name = next(one for one in names if one not in taken)
             about = f"# Not seen in training, but like: {', '.join(known[:MOST_NAMED])}"
-            self.lists[name] = WordList(name, values, above=(about + ", ..." * (len(known) > MOST_NAMED),))
-        return self._names[values]
+            self._lists[values] = WordList(name, values, above=(about + ", ..." * (len(known) > MOST_NAMED),))
+        return self._lists[values].name
 
     def _find_leaders(self, feature: Feature) -> Mapping[str, str]:
         """For each unseen word, the known word most like it; of equals, the commoner, then the first.

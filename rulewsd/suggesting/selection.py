@@ -1,25 +1,21 @@
 """Choosing what to label next: occurrences that are in doubt and unlike each other, or a random sample."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from hashlib import blake2b
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from rulewsd import c45
 from rulewsd.c45.table import Floats, Mask
 from rulewsd.corpus import Record
 from rulewsd.corpus.labels import DOUBT, RANDOM, TextPlace, place_of
-from rulewsd.interpreter.decider import Verdict
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import TrainingSet, WordTask
-from rulewsd.learning.teachers.unlabelled import fresh
+from rulewsd.learning.teachers.unlabelled import fresh, hash_of
 from rulewsd.learning.weights import fit_weights
-from rulewsd.papers.committee import Committee
+from rulewsd.papers.committee import committee_of
 from rulewsd.rules import Block, Header, Target
 from rulewsd.suggesting.worksheet import Suggestion
 
@@ -28,7 +24,7 @@ LEAST_DOUBT = 0.01  # so that variety still orders the occurrences that nothing 
 # The start of the random order is offered last for its doubt, or a later sample would lack its hard cases.
 MOST_RESERVED, RESERVED_SHARE, FEWEST_TO_RESERVE = 200, 0.2, 100
 
-Labels = Mapping[int, Sequence[str]]  # the right senses, by row
+Opinion = tuple[Floats, Sequence[str | None]]  # for each row, its doubt from 0 to 1, and its likeliest sense
 
 
 class Candidates:
@@ -42,7 +38,8 @@ class Candidates:
         self, found: Iterable[Record], known: Sequence[Record], header: Header, seed: int = 0
     ) -> None:
         self._analyser, self._seed = header.analyser(), seed
-        labelled, shuffled = set(map(place_of, known)), sorted(found, key=lambda one: _hash(one, seed))
+        labelled = set(map(place_of, known))
+        shuffled = sorted(found, key=lambda one: hash_of(one, f"sample {seed}"))
         seen, others = (occurrences(some, self._analyser, header.reach) for some in (known, shuffled))
         new = set(fresh(others, seen))
         pairs = zip(shuffled, others, strict=True)
@@ -56,12 +53,6 @@ class Candidates:
             rows.setdefault(place_of(record), (record, one))
         self._rows = {place: row for row, place in enumerate(rows)}
         self._all = list(rows.values())
-
-    @cached_property
-    def _pool(self) -> "_Pool":
-        records, found = zip(*self._all, strict=True)
-        task = WordTask(Block(Target(records[0].word)), (), unlabelled=records)
-        return _Pool(TrainingSet.of(task, found, self._analyser))
 
     def free(self, taken: Iterable[TextPlace]) -> Mask:
         """Which rows are candidates that are not at any of these places."""
@@ -87,77 +78,62 @@ class Candidates:
             return []
         labels = {self._rows[place]: one.senses for one in labelled if (place := place_of(one)) in self._rows}
         if len({sense for senses in labels.values() for sense in senses}) > 1:
-            opinion = self._pool.opinion_of_labels(labels, by, self._seed)
+            doubts, guesses = self._opinion_of_labels(labels, by)
         else:
-            verdicts = [one.verdict for one in engine.tag_records(self.records)] if engine else []
-            opinion = self._pool.opinion_of_rules([*verdicts, *[None] * (len(free) - len(verdicts))])
+            doubts, guesses = self._opinion_of_rules(engine)
         size = len(self.records)
-        reserved = np.arange(len(free)) < min(MOST_RESERVED, RESERVED_SHARE * size) * (
-            size >= FEWEST_TO_RESERVE
-        )
-        rows = self._pool.choose(opinion.doubts, free & ~reserved, n)
-        rows += self._pool.choose(opinion.doubts, free & reserved, n - len(rows))
-        return [Suggestion(self.records[row], opinion.guesses[row] or None, DOUBT) for row in rows]
+        reserve = min(MOST_RESERVED, RESERVED_SHARE * size) if size >= FEWEST_TO_RESERVE else 0
+        reserved = np.arange(len(free)) < reserve
+        rows = self._choose(doubts, free & ~reserved, n)
+        rows += self._choose(doubts, free & reserved, n - len(rows))
+        return [Suggestion(self.records[row], guesses[row] or None, DOUBT) for row in rows]
 
-
-def _hash(record: Record, seed: int) -> bytes:
-    place = f"sample {seed} {record.start} {record.text}"
-    return blake2b(place.encode(errors="surrogatepass"), digest_size=8).digest()
-
-
-class Opinion(NamedTuple):
-    """For each row, how far it is in doubt, from 0 to 1, and its likeliest sense."""
-
-    doubts: Floats
-    guesses: Sequence[str | None]
-
-
-@dataclass(frozen=True)
-class _Pool:
-    """The features of one word's occurrences, labelled or not, a row each."""
-
-    data: TrainingSet  # with no labels
+    @cached_property
+    def _data(self) -> TrainingSet:
+        """The features of each row, with no labels."""
+        records, found = zip(*self._all, strict=True)
+        task = WordTask(Block(Target(records[0].word)), (), unlabelled=records)
+        return TrainingSet.of(task, found, self._analyser)
 
     @cached_property
     def _vectors(self) -> csr_array:
         """Rows of length 1, in which a value weighs more the rarer it is. One that is alone joins nothing."""
-        cases = self.data.cases
+        cases = self._data.cases
         uses = np.bincount(cases.columns)[cases.columns]
         weights = np.log(cases.size / uses) * (uses > 1)
         lengths = np.sqrt(np.bincount(cases.rows, weights**2))[cases.rows]
         cells = np.divide(weights, lengths, out=weights, where=lengths > 0)
         return csr_array((cells, cases.columns, cases.flags.indptr), (cases.size, cases.width))
 
-    def opinion_of_labels(self, labels: Labels, by: str, seed: int) -> Opinion:
+    def _opinion_of_labels(self, labels: dict[int, tuple[str, ...]], by: str) -> Opinion:
         """Doubt is a small margin of a linear model, or the disagreement of a committee of trees."""
-        senses, cases = sorted({sense for own in labels.values() for sense in own}), self.data.cases
+        senses, cases = sorted({sense for own in labels.values() for sense in own}), self._data.cases
         right = np.zeros((len(senses), cases.size))
         for row, own in labels.items():
             right[list(map(senses.index, own)), row] = 1 / len(own)
         if by == "committee":
-            table = c45.Table.of_flags(cases.flags.indptr, cases.columns, cases.groups)
-            sample = c45.Sample.of(table, right.argmax(0), right.any(0), len(senses))
-            committee = Committee.bagged(sample, seed=seed)
-            scores = committee.shares(committee.ballots(np.arange(cases.size))).T
+            scores = committee_of(cases, right, self._seed).votes(np.arange(cases.size)).T
             doubts = 1 - _lead(scores)
         else:
             no_hints, no_priors = np.zeros((len(senses), cases.width)), np.zeros(len(senses))
-            data = replace(self.data, senses=senses, labels=right, hints=no_hints, priors=no_priors)
+            data = replace(self._data, senses=senses, labels=right, hints=no_hints, priors=no_priors)
             scores = fit_weights(data, right).scores(cases.rows, cases.columns, cases.size)
             doubts = 1 / (1 + _lead(scores))
-        return Opinion(doubts, [senses[best] for best in scores.argmax(0)])
+        return doubts, [senses[best] for best in scores.argmax(0)]
 
-    def opinion_of_rules(self, verdicts: Sequence[Verdict | None]) -> Opinion:
+    def _opinion_of_rules(self, engine: Engine | None) -> Opinion:
         """An IF rule is taken to be sure, and cues are as sure as their lead.
 
         Among equal doubts, a typical occurrence teaches more than an odd one.
         """
+        verdicts = [one.verdict for one in engine.tag_records(self.records)] if engine else []
+        verdicts += [None] * (len(self._rows) - len(verdicts))
         doubts = [0 if v and v.decided_by == "rule" else 1 / (1 + v.lead) if v else 1 for v in verdicts]
         typical = self._vectors @ self._vectors.sum(0)
         ranks = (1 + typical.argsort(kind="stable").argsort()) / len(typical)
-        return Opinion(np.array(doubts) * (1 + ranks) / 2, [v.sense if v else None for v in verdicts])
+        return np.array(doubts) * (1 + ranks) / 2, [v.sense if v else None for v in verdicts]
 
-    def choose(self, doubts: Floats, free: Mask, number: int) -> list[int]:
+    def _choose(self, doubts: Floats, free: Mask, number: int) -> list[int]:
         """One by one, the free row with most doubt times distance from those chosen; of equals, the first."""
         worth, likeness = np.maximum(doubts, LEAST_DOUBT), np.zeros(len(doubts))
         free, chosen = free.copy(), []

@@ -11,16 +11,15 @@ from rulewsd.corpus import Record
 from rulewsd.corpus.labels import CHOSEN, DOUBT
 from rulewsd.corpus.tables import as_csv
 from rulewsd.errors import error
-from rulewsd.files import PathLike, read_text, write_atomically
+from rulewsd.files import PathLike, read_text
 
 COLUMNS = ("word", "sense", "excerpt", "text", "start", "end")
 OPTIONAL_FIELDS = ("id", "pos", "section")
 CHOICES = "choices"
 EXCERPT_WORDS = 15  # on each side
 _SPACE = re.compile(r"\s+")
-_UNSPACED = (
-    "\u0e00-\u0eff\u3001-\u9fff\uff00-\uffef"  # Thai, Chinese and Japanese: two characters count as a word
-)
+# Thai, Chinese and Japanese, in which two characters count as a word.
+_UNSPACED = "\u0e00-\u0eff\u3001-\u9fff\uff00-\uffef"
 _WORD = re.compile(f"[{_UNSPACED}]{{1,2}}|[^\\s{_UNSPACED}]+")
 
 
@@ -70,12 +69,8 @@ def _row(one: Suggestion) -> dict[str, object]:
     parts = cut(one.record)
     start = len(parts[0] + parts[1])
     cells = one.record.word, "", one.excerpt, "".join(parts), start, start + len(parts[2])
-    optional = {name: getattr(one.record, name) for name in OPTIONAL_FIELDS}
-    return (
-        dict(zip(COLUMNS, cells, strict=True))
-        | optional
-        | {CHOICES: " | ".join(one.choices), CHOSEN: one.chosen}
-    )
+    row = dict(zip(COLUMNS, cells, strict=True)) | {CHOICES: " | ".join(one.choices), CHOSEN: one.chosen}
+    return row | {name: getattr(one.record, name) for name in OPTIONAL_FIELDS}
 
 
 def check_place(path: PathLike) -> None:
@@ -96,8 +91,3 @@ def check_place(path: PathLike) -> None:
 def _is_untouched(header: list[str], rows: list[list[str]]) -> bool:
     ours = tuple(name for name in header if name not in (*OPTIONAL_FIELDS, CHOICES, CHOSEN)) == COLUMNS
     return ours and all(len(row) == len(header) and not row[header.index("sense")].strip() for row in rows)
-
-
-def save(suggestions: Sequence[Suggestion], path: PathLike) -> None:
-    check_place(path)
-    write_atomically(path, as_table(suggestions))

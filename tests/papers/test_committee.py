@@ -96,7 +96,7 @@ def test_a_heavy_minority_wins_the_vote_but_is_not_certain():
 
 
 def test_a_tie_goes_to_the_first_class():
-    assert voting(2, 1, 1, 2).vote(ONE_CASE) == [1]
+    assert c45.likeliest(voting(2, 1, 1, 2).votes(ONE_CASE)) == [1]
 
 
 def test_weights_do_not_overflow():

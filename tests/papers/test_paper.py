@@ -67,13 +67,13 @@ def words_of(records):
 def test_the_written_rules_decide_as_the_tree_does_on_unseen_words_too(random, count, first):
     """`zebra` is a target that the tree has never met."""
     training = words_of(drawn(random, list(SENSES)[:-1], SEEN, count))
-    tree = PaperTree.of([one for word in training for one in word.instances()], first)
+    tree = PaperTree.of([one for word in training for one in word.instances], first)
     compiler, words = Compiler(tree), words_of(drawn(random, list(SENSES), SEEN + UNSEEN, 200))
-    blocks = {word.block.target: word.compiled(compiler) for word in words}
+    blocks = {word.task.target: word.compiled(compiler) for word in words}
     tagger = rulewsd.Tagger(parse(write(RuleFile(blocks=blocks))))
     for word in words:
-        expected = [word.senses[rank] for rank in tree.decide(word.instances())]
-        assert [one.sense for one in tagger.tag_records(word.records)] == expected
+        expected = [word.senses[rank] for rank in tree.decide(word.instances)]
+        assert [one.sense for one in tagger.tag_records(word.task.records)] == expected
 
 
 def two_senses(word="bank", each=10):

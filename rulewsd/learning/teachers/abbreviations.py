@@ -9,8 +9,7 @@ from functools import lru_cache
 from rulewsd.corpus import Record
 from rulewsd.document import definitions, names_long_form
 from rulewsd.errors import Diagnostic
-from rulewsd.features import DEFINITION, NOTHING
-from rulewsd.interpreter.decision import Decision
+from rulewsd.features import DEFINITION, NOTHING, Occurrence
 from rulewsd.rules.model import Block, Forms, Sense, Target
 
 MOST_REPORTED = 5  # long forms of one abbreviation
@@ -49,19 +48,17 @@ class Abbreviations:
         for block in blocks:
             for sense in block.senses:
                 for phrase in long_forms(block.target.word, sense):
-                    self._meanings[Target(phrase.lower().replace("-", " "))].setdefault(
-                        block.target, sense.name
-                    )
+                    long_form = Target(phrase.lower().replace("-", " "))
+                    self._meanings[long_form].setdefault(block.target, sense.name)
                     self._senses[block.target] = block.senses
         self.finders = [Block(one, Forms(frozenset({one.word.replace(" ", "-")}))) for one in self._meanings]
 
-    def defined(self, decision: Decision, record: Record) -> Record | None:
+    def defined(self, target: Target, occurrence: Occurrence, record: Record) -> Record | None:
         """The record of a short form, with its sense if its document defines it.
 
         None if the definition is none of the senses, so that it teaches none of them.
         """
-        assert decision.block
-        target, (long_form,) = decision.block.target, DEFINITION.values(decision.occurrence)
+        (long_form,) = DEFINITION.values(occurrence)
         if long_form == NOTHING or target not in self._senses:
             return record
         if self._nearby_only and not any(
@@ -76,11 +73,10 @@ class Abbreviations:
             self._unknown[target][long_form] += 1
         return None
 
-    def written_out(self, decision: Decision, record: Record) -> Iterator[tuple[Target, Record]]:
+    def written_out(self, long_form: Target, record: Record) -> Iterator[tuple[Target, Record]]:
         """For the record of a long form, the same text with the short form in its place."""
-        assert decision.block
         before, after = record.text[: record.start], record.text[record.end :]
-        for target, sense in self._meanings[decision.block.target].items():
+        for target, sense in self._meanings[long_form].items():
             short = re.escape(target.word)
             if not re.search(rf"{short}s?\s*\($", before):
                 text = before + target.word + re.sub(rf"^\s*\({short}s?\)", "", after)

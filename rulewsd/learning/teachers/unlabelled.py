@@ -7,7 +7,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from rulewsd.corpus import ReadOptions, Record, Segment, Sources, open_inputs
 from rulewsd.corpus.reading import listed
@@ -27,6 +27,12 @@ MOST_UNLABELLED = 5_000  # for a word; more would cost time and memory, and teac
 MOST_WRITTEN_OUT = 200  # for a long form, which may be far commoner than its abbreviation
 
 
+def hash_of(record: Record, salt: object) -> bytes:
+    """A key that puts records in a random order, which each `salt` changes."""
+    place = f"{salt} {record.start} {record.text}".encode(errors="surrogatepass")
+    return blake2b(place, digest_size=8).digest()
+
+
 class _Reservoir:
     """A sample of records in flat memory. It is chosen by hash, so the order of the input plays no part."""
 
@@ -34,11 +40,9 @@ class _Reservoir:
         self._size, self._seed, self._records = size, seed, dict[bytes, Record]()
 
     def add(self, record: Record) -> None:
-        place = f"{self._seed} {record.start} {record.text}".encode(errors="surrogatepass")
-        key = blake2b(place, digest_size=8).digest()
-        self._records[key] = max(
-            record, self._records.get(key, record), key=lambda one: (one.senses, one.document or "")
-        )
+        key = hash_of(record, self._seed)
+        same = self._records.get(key, record)
+        self._records[key] = max(record, same, key=lambda one: (one.senses, one.document or ""))
         if len(self._records) == 2 * self._size:
             self._records = dict(heapq.nsmallest(self._size, self._records.items()))
 
@@ -62,15 +66,14 @@ def with_unlabelled(
     abbreviations = Abbreviations(blocks, nearby_only=_is_one_file(sources))
     found = defaultdict[Target, _Reservoir](lambda: _Reservoir(MOST_UNLABELLED, seed))
     written = defaultdict[tuple[Target, str], _Reservoir](lambda: _Reservoir(MOST_WRITTEN_OUT, seed))
-    for is_long_form, decision, record in _scan(
-        sources, header, [blocks, abbreviations.finders], notify, **reading
-    ):
-        assert decision.block
+    scanned = _scan(sources, header, blocks, abbreviations.finders, notify, reading)
+    for target, decision, document, is_long_form in scanned:
+        record = _in_context(decision, document)
         if is_long_form:
-            for target, short in abbreviations.written_out(decision, record):
-                written[target, short.senses[0]].add(short)
-        elif kept := abbreviations.defined(decision, record):
-            found[decision.block.target].add(kept)
+            for abbreviation, short in abbreviations.written_out(target, record):
+                written[abbreviation, short.senses[0]].add(short)
+        elif kept := abbreviations.defined(target, decision.occurrence, record):
+            found[target].add(kept)
     notify(abbreviations.notes())
 
     supplied, missing = [], []
@@ -100,26 +103,23 @@ def _new_records(records: Sequence[Record], labelled: Sequence[Record], header: 
     return [record_of[one] for one in fresh(found, known)]
 
 
-def gather(
+def sample_occurrences(
     sources: Sources,
     blocks: Sequence[Block],
     header: Header,
-    seed: int = 0,
+    seed: int,
+    notify: Notify,
     *,
     as_given: bool = False,
     **reading: Unpack[ReadOptions],
-) -> tuple[dict[Target, list[Record]], list[Diagnostic]]:
-    """A sample of the occurrences of each block's word, without senses, and the notes that reading gave.
-
-    With `as_given`, records keep their ids and senses.
-    """
+) -> dict[Target, list[Record]]:
+    """A sample of the occurrences of each block's word. Only `as_given` do records keep ids and senses."""
     samples = defaultdict[Target, _Reservoir](lambda: _Reservoir(MOST_UNLABELLED, seed))
-    notes: list[Diagnostic] = []
-    for _, one, record in _scan(sources, header, [blocks], notes.extend, **reading):
-        assert one.block
-        given = one.record if as_given else record
-        samples[one.block.target].add(replace(record, senses=given.senses, id=given.id, document=None))
-    return {target: list(sample) for target, sample in samples.items()}, notes
+    for target, decision, _, _ in _scan(sources, header, blocks, (), notify, reading):
+        record = _in_context(decision, None)
+        given = decision.record if as_given else record
+        samples[target].add(replace(record, senses=given.senses, id=given.id))
+    return {target: list(sample) for target, sample in samples.items()}
 
 
 def fresh(unlabelled: Iterable[Occurrence], labelled: Iterable[Occurrence]) -> list[Occurrence]:
@@ -134,36 +134,46 @@ def _wording(occurrence: Occurrence) -> tuple[object, ...]:
     return occurrence.first - sentence.start, *occurrence.passage.words[sentence.start : sentence.stop]
 
 
+class _Found(NamedTuple):
+    target: Target
+    decision: Decision
+    document: str | None
+    is_long_form: bool
+
+
 def _scan(
     sources: Sources,
     header: Header,
-    groups: Sequence[Sequence[Block]],
+    words: Sequence[Block],
+    long_forms: Sequence[Block],
     notify: Notify,
-    **reading: Unpack[ReadOptions],
-) -> Iterator[tuple[int, Decision, Record]]:
-    """Each occurrence of the blocks' words, with the number of its group, and as a record with its context.
+    reading: ReadOptions,
+) -> Iterator[_Found]:
+    """Each occurrence of the words, and of the long forms.
 
-    A given record stands for one word of the first group, but later groups are sought in all of its text.
+    A given record stands for one of the words, but long forms are sought in all of its text.
     """
-    engines, given = [_finder(blocks, header) for blocks in groups if blocks], listed(sources)
-    is_single = _is_one_file(given)
+    finder, long_finder = _finder(words, header), _finder(long_forms, header) if long_forms else None
+    sources = listed(sources)
+    is_single = _is_one_file(sources)
     for source in open_inputs(
-        given, language=header.language, find=engines[0].targets, notify=notify, **reading
+        sources, language=header.language, find=finder.targets, notify=notify, **reading
     ):
         if source.kind == "records":
             for records, _ in batches(source.records(), lambda record: record.text):
-                for record, one in zip(records, engines[0].tag_records(records), strict=True):
-                    yield from [(0, one, _in_context(one, record.document))] if one.block else []
-                segments = [Segment(record.text, 0, len(record.text)) for record in records]
-                yield from _in_segments(engines, 1, segments, [record.document for record in records])
+                documents = [record.document for record in records]
+                yield from _found(([one] for one in finder.tag_records(records)), documents, False)
+                if long_finder:
+                    segments = [Segment(record.text, 0, len(record.text)) for record in records]
+                    yield from _found(long_finder.tag_segments(segments), documents, True)
         else:
             watch = LanguageWatch(header.language, source.name)
-            for segments, _ in batches(
-                source.segments(engines[0].knows, reach=header.reach), lambda one: one.text
-            ):
+            for segments, _ in batches(source.segments(finder.knows, reach=header.reach), lambda s: s.text):
                 notify(filter(None, [watch.see(one.text for one in segments)]))
                 documents = [f"{source.name}:{one.offset}" if is_single else source.name for one in segments]
-                yield from _in_segments(engines, 0, segments, documents)
+                yield from _found(finder.tag_segments(segments), documents, False)
+                if long_finder:
+                    yield from _found(long_finder.tag_segments(segments), documents, True)
 
 
 def _is_one_file(given: Sequence[object]) -> bool:
@@ -171,12 +181,11 @@ def _is_one_file(given: Sequence[object]) -> bool:
     return len(given) == 1 and isinstance(given[0], str | PathLike) and not Path(given[0]).is_dir()
 
 
-def _in_segments(
-    engines: Sequence[Engine], first: int, segments: Sequence[Segment], documents: Sequence[str | None]
-) -> Iterator[tuple[int, Decision, Record]]:
-    for group in range(first, len(engines)):
-        for decisions, document in zip(engines[group].tag_segments(segments), documents, strict=True):
-            yield from ((group, one, _in_context(one, document)) for one in decisions if one.block)
+def _found(
+    decisions: Iterable[Sequence[Decision]], documents: Sequence[str | None], is_long_form: bool
+) -> Iterator[_Found]:
+    for own, document in zip(decisions, documents, strict=True):
+        yield from (_Found(one.block.target, one, document, is_long_form) for one in own if one.block)
 
 
 def _finder(blocks: Sequence[Block], header: Header) -> Engine:
