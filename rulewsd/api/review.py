@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rulewsd.api.data import mapped_for, name_of
+from rulewsd.api.data import mapped_for
 from rulewsd.api.eval import Progress
 from rulewsd.api.guard import protecting
 from rulewsd.api.learn import learn
@@ -31,12 +31,14 @@ from rulewsd.files import (
 )
 from rulewsd.learning.options import Options
 from rulewsd.relearning import without_learned
-from rulewsd.reviewing.app import make_app
-from rulewsd.reviewing.labelling import Labelling, Relearning
+from rulewsd.reviewing.app import Views
+from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.pages import Pages
+from rulewsd.reviewing.rule_text import RuleText
 from rulewsd.reviewing.server import Review
-from rulewsd.reviewing.session import ReviewSession, RuleText
+from rulewsd.reviewing.session import ReviewSession
 from rulewsd.reviewing.storage import LabelsFile
+from rulewsd.reviewing.training import Trainer
 from rulewsd.rules import Block, Header, RuleFile, Sense, Target, load, write, write_block
 
 BLOCKS_FOR_KIND = 20
@@ -84,14 +86,16 @@ def review(
             known = [] if file.blocks else [*records, *kept.records()]
             wanted = [*(target.word for target in file.blocks), *words, *(one.word for one in table)]
             found = find_occurrences(suggest, wanted, known, [file], file.header, seed, notify, reading)
-        labelling = Labelling(session, found, partial(_learn_again, learning), seed)
+        labelling = Labelling(session, found, seed)
+        trainer = Trainer(session, found, partial(_learn_again, learning))
         if new := [target for target in found if target not in file.blocks]:
             _add_blocks(rules, file, [_first_block(target, session.table_senses(target)) for target in new])
         for target in new:
-            notify(labelling.learning(target)()[1])
-        pages = Pages(session, labelling, name_of(records), can_rename=sense_map is None)
+            _, job = trainer.prepare(target)
+            notify(job())
+        pages = Pages(session, labelling, can_rename=sense_map is None)
         pages.page(progress)
-        return Review(make_app(session, pages, labelling), port)
+        return Review(Views(session, labelling, trainer, pages).app(), port)
 
 
 def _rule_file(path: PathLike, may_be_new: bool, learning: Mapping[str, Any]) -> RuleFile:
@@ -132,19 +136,26 @@ def _add_blocks(path: PathLike, file: RuleFile, blocks: Sequence[Block]) -> None
     write_atomically(path, text.text)
 
 
-def _learn_again(options: Mapping[str, Any], task: Relearning) -> Sequence[Diagnostic]:
+def _learn_again(
+    options: Mapping[str, Any],
+    rules: RuleFile,
+    block: Block,
+    examples: list[Record],
+    unlabelled: list[Record],
+    table: list[SenseEntry],
+) -> Sequence[Diagnostic]:
     """Learns one block again as the kind that it is: with or without cues, and with or without raw text."""
-    options, block, path = dict(options), task.block, task.rules.path
-    if options.get("cues") is None and _has_cues(block, task.rules):
+    options, path = dict(options), rules.path
+    if options.get("cues") is None and _has_cues(block, rules):
         options["cues"] = True
     has_teacher = _names_teacher(options) or (block.learned and block.learned.unlabelled)
-    if not options.get("unlabelled") and (has_teacher or is_described(task.table)):
-        options["unlabelled"] = task.unlabelled
-    if task.examples:
-        return learn(task.examples, path, senses=task.table or None, allow_fewer=True, **options).notes
+    if not options.get("unlabelled") and (has_teacher or is_described(table)):
+        options["unlabelled"] = unlabelled
+    if examples:
+        return learn(examples, path, senses=table or None, allow_fewer=True, **options).notes
     if block.learned:  # first, since descriptions may give nothing to replace the last label's rules with
         write_atomically(path, without_learned(load(path), block.target))
-    table = task.table or [SenseEntry(block.target.word, one.name, one.description) for one in block.senses]
+    table = table or [SenseEntry(block.target.word, one.name, one.description) for one in block.senses]
     if options.get("unlabelled") and is_described(table):
         return learn_from_descriptions(table, path, **options)[1]
     return []

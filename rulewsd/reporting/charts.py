@@ -10,7 +10,8 @@ from rulewsd.errors import counted
 from rulewsd.evaluation.crossvalidation import Curve
 from rulewsd.evaluation.scores import Outcome, Share, WordScore
 from rulewsd.interpreter.decider import Decider
-from rulewsd.rules import Block, Cue, CueList, Lists, Otherwise, cue_values, size_of
+from rulewsd.rules import Block, Cue, CueList, Lists, Otherwise, size_of
+from rulewsd.rules.hashing import cue_values
 
 RULE_COUNTS = (1, 2, 5, 10, 20, 100)
 CUE_COUNTS = (30, 150)

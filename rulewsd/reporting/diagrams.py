@@ -60,7 +60,6 @@ class BlockDiagrams:
         self,
         block: Block,
         lists: Lists,
-        *,
         first: int = 1,
         link: Link = lambda number: None,
         senses: Iterable[str] = (),

@@ -1,54 +1,53 @@
 """What changed in a word since an older rule file: in its rules, and in the sentences."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from rulewsd.errors import counted
-from rulewsd.evaluation.changes import KINDS, Change, Kind
+from rulewsd.evaluation.changes import KINDS, Change
 from rulewsd.evaluation.scores import Outcome
 from rulewsd.relearning.differences import Difference, differences
-from rulewsd.reporting.concordance import Concordance, concordance_of
 from rulewsd.reporting.diagrams import NO_SENSE
 from rulewsd.reporting.subject import Subject
-from rulewsd.rules import Block, Forms, Otherwise, RuleFile, Target, quote
+from rulewsd.rules import Block, Forms, Otherwise, Target, quote
 
 SMALL_STATEMENTS = ("LIST", "CUES", "FORMS", "ONLY")
 
-Edit = tuple[Literal["removed", "added", "moved"], str]
 
-
-@dataclass(frozen=True)
 class History:
-    """The changes to one word. `edits` are of rules and senses, `small_edits` of words, cues and forms."""
+    """The changes to one word. It is false if there are none.
 
-    edits: Sequence[Edit]
-    small_edits: Sequence[Edit]
-    sentences: dict[Kind, Concordance]
+    `edits` are of rules and senses, and `small_edits` of lists, cues and forms. `sentences` are those that
+    got another sense, by the kind of change.
+    """
+
+    def __init__(self, target: Target, old: Subject, new: Subject, changes: Sequence[Change]) -> None:
+        self.edits: list[tuple[str, str]] = []
+        self.small_edits: list[tuple[str, str]] = []
+        for found in differences(_flattened(target, old), _flattened(target, new)):
+            (self.small_edits if found.statement in SMALL_STATEMENTS else self.edits).extend(_edits(found))
+        self.edit_count = len(self.edits) + len(self.small_edits)
+        self.sentences = {
+            kind: [Outcome(one.decision, one.right[1]) for one in changes if one.kind == kind]
+            for kind in KINDS
+        }
+        self._earlier = {id(one.decision): one.senses[0] or NO_SENSE for one in changes}
+
+    def __bool__(self) -> bool:
+        return bool(self.edit_count or self._earlier)
+
+    def earlier(self, decision: object) -> str:
+        """The older file's answer for one of the `sentences`."""
+        return self._earlier[id(decision)]
 
     @property
     def outcome(self) -> str:
         """A summary such as "2 edits, 3 fixed, 1 broken"."""
-        counts = (f"{lines.total:,} {kind}" for kind, lines in self.sentences.items() if lines.total)
-        return ", ".join([counted(len(self.edits) + len(self.small_edits), "edit"), *counts])
+        counts = (f"{len(own):,} {kind}" for kind, own in self.sentences.items() if own)
+        return ", ".join([counted(self.edit_count, "edit"), *counts])
 
 
-def history_of(target: Target, old: RuleFile, changes: Sequence[Change], subject: Subject) -> History | None:
-    """The word's changes, or None if it has none. `changes` are its sentences that got another sense."""
-    found = differences(_flattened(target, Subject([old], mask=subject.mask)), _flattened(target, subject))
-    edits = [edit for one in found if one.statement not in SMALL_STATEMENTS for edit in _edits(one)]
-    small = [edit for one in found if one.statement in SMALL_STATEMENTS for edit in _edits(one)]
-    earlier = {id(one.decision): one.senses[0] or NO_SENSE for one in changes}
-    sentences = {
-        kind: concordance_of(
-            (Outcome(one.decision, one.right[1]) for one in changes if one.kind == kind), subject, earlier
-        )
-        for kind in KINDS
-    }
-    return History(edits, small, sentences) if edits or small or changes else None
-
-
-def _edits(difference: Difference) -> Iterator[Edit]:
+def _edits(difference: Difference) -> Iterator[tuple[str, str]]:
     """A difference as lines that were removed, added or moved. Each word of a list is a line."""
     text = difference.text
     if difference.added or difference.deleted:
@@ -65,10 +64,14 @@ def _flattened(target: Target, subject: Subject) -> Block:
 
     Only senses and rules are masked, since a page without text merely counts the changes to the rest.
     """
-    layers, mask, first = subject.layers(target), subject.mask, subject.first_sense(target)
-    blocks = [block for _, block in layers]
+    layers, mask, first = subject.blocks(target), subject.mask, subject.first_sense(target)
+    blocks = list(layers.values())
     senses = {one.name: one for block in reversed(blocks) for one in block.senses}
-    lists = {name: block.scope(file.lists)[name] for file, block in layers for name in block.list_names()}
+    lists = {
+        name: block.scope(subject.files[depth].lists)[name]
+        for depth, block in layers.items()
+        for name in block.list_names()
+    }
     return Block(
         target,
         forms=next((block.forms for block in blocks if block.forms.forms), Forms()),

@@ -1,13 +1,14 @@
 """What `report --no-text` hides: every word that could be a name or a number from the data."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import PurePath
 
+from rulewsd.evaluation.scores import Scores
 from rulewsd.features import NOTHING, TARGET, Slot
-from rulewsd.rules import Condition, Lists, Match, Not, Rule, WordList, matches_in
+from rulewsd.interpreter.engine import Engine
+from rulewsd.rules import Block, Condition, Lists, Match, Not, Rule, RuleFile, Target, WordList, matches_in
 from rulewsd.text import Analyser, Passage
 
 HIDDEN = "[hidden]"
@@ -27,7 +28,6 @@ class Mask:
         self._ordinary = ordinary or ()
         self._names = {word.lower() for name in names for word in WORD.findall(name)}
         self._hidden: dict[str, str] = {}
-        self._numbers = count(1)
 
     def shows(self, value: str) -> bool:
         if not self.hides or value == NOTHING:
@@ -90,15 +90,34 @@ class Mask:
         return Match(feature, frozenset(map(self.value, sorted(match.values))), name)
 
     def _numbered(self, value: str, pattern: str) -> str:
-        if value not in self._hidden:
-            self._hidden[value] = pattern.format(next(self._numbers))
-        return self._hidden[value]
+        return self._hidden.setdefault(value, pattern.format(len(self._hidden) + 1))
 
 
 NO_MASK = Mask()
 
 
-def ordinary_words(passages: Collection[Passage], analyser: Analyser) -> set[str]:
+def mask_for(
+    engine: Engine, targets: Sequence[Target] | None, old: RuleFile | None, scores: Scores, is_training: bool
+) -> Mask:
+    """The mask for a page without text. Only the whole of the training text can clear a word."""
+    from rulewsd.learning.lists import KINDS  # no other page needs the learner
+
+    def blocks_of(files: Iterable[RuleFile]) -> list[Block]:
+        return [file.blocks[one] for file in files for one in targets or file.blocks if one in file.blocks]
+
+    blocks, older = blocks_of(engine.files), blocks_of([old] if old else [])
+    names = [name for block in (*blocks, *older) for name in (block.target.word, *block.sense_names())]
+    names += [*KINDS.values(), *(f"key{kind}" for kind in KINDS.values())]
+    given = {word.target: word.accuracy.total for word in scores.words if is_training}
+    has_other_text = any(one.learned for one in older) or any(
+        one.learned and (one.learned.unlabelled or one.learned.examples > given.get(one.target, 0))
+        for one in blocks
+    )
+    passages = dict.fromkeys(one.decision.occurrence.passage for one in scores.outcomes)
+    return Mask(() if has_other_text else _ordinary_words(passages, engine.analyser), names)
+
+
+def _ordinary_words(passages: Collection[Passage], analyser: Analyser) -> set[str]:
     """The words that these texts prove to be no name or number.
 
     The dictionary has such a word, and not also as a name. Since any word can be someone's name, the texts

@@ -1,15 +1,14 @@
 """What a report is about, and what each of its figures was measured on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from rulewsd.errors import error
 from rulewsd.evaluation.result import overlaps, trained_on
-from rulewsd.evaluation.scores import Scores, Share
+from rulewsd.evaluation.scores import Share, WordScore
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree, load_trees
@@ -19,7 +18,6 @@ from rulewsd.rules import Block, Figure, RuleFile, Target
 # `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
 Basis = Literal["held-out", "training", "mixed", "data"]
 
-ENDINGS = (".html", ".htm")
 MOST_SENTENCES = 200  # of one rule, with the same label and the same answer
 
 
@@ -29,86 +27,72 @@ class Measure(NamedTuple):
     share: Share
     basis: Basis
     stale: bool = False
+    baseline: Share | None = None  # of the most frequent sense, on the same cases
 
     @property
     def flatters(self) -> bool:
         return self.basis in ("training", "mixed")
 
     @classmethod
-    def of(cls, figure: Figure | None, stale: bool = False) -> "Measure | None":
+    def of(cls, figure: Figure | None, stale: bool, baseline: Figure | None = None) -> "Measure | None":
+        """The measure that a rule file gives in its figures, unless they count no cases."""
         if not (figure and figure.total):
             return None
-        return cls(Share(figure.right, figure.total), "held-out" if figure.held_out else "training", stale)
+        other = Share(baseline.right, baseline.total) if baseline and baseline.total else None
+        return cls(
+            Share(figure.right, figure.total), "held-out" if figure.held_out else "training", stale, other
+        )
 
 
-@dataclass(frozen=True)
 class Subject:
-    """Layered rule files, and how to show them. `basis` is that of the data, and None without any.
+    """Layered rule files, and how to show them. A file's `depth` is its place among them, from 0.
 
-    `trees` stand in for those that are kept beside the files.
+    `basis` is that of the data, and None without any. `trees` replace those that are kept beside the files.
+    `old` is an earlier version, to compare with.
     """
 
-    files: Sequence[RuleFile]
-    basis: Basis | None = None
-    trees: Mapping[Target, WordTree] | None = None
-    mask: Mask = NO_MASK
-    most: int | None = MOST_SENTENCES
-    _engines: dict[int, Engine] = field(default_factory=dict, init=False, repr=False)
+    def __init__(
+        self,
+        files: Sequence[RuleFile],
+        basis: Basis | None = None,
+        trees: Mapping[Target, WordTree] | None = None,
+        mask: Mask = NO_MASK,
+        most_sentences: int | None = MOST_SENTENCES,
+        old: RuleFile | None = None,
+    ) -> None:
+        self.files, self.basis, self.old = files, basis, old
+        self.mask, self.most_sentences = mask, most_sentences
+        self.text = not mask.hides  # whether the page shows sentences, comments and cues
+        self.engine_from = cache(lambda depth: Engine(files[depth:]))
+        self.trees_at = cache(lambda depth: load_trees(files[depth]) if trees is None else trees)
 
-    @property
-    def text(self) -> bool:
-        """Whether the page shows sentences, comments and cues."""
-        return not self.mask.hides
-
-    def layers(self, target: Target) -> list[tuple[RuleFile, Block]]:
-        """The word's blocks that can be asked: nothing gets past an `OTHERWISE`."""
-        found = []
-        for file in self.files:
+    def blocks(self, target: Target) -> dict[int, Block]:
+        """The word's blocks that can be asked, by depth. Nothing gets past an `OTHERWISE`."""
+        found = {}
+        for depth, file in enumerate(self.files):
             if block := file.blocks.get(target):
-                found.append((file, block))
+                found[depth] = block
                 if block.otherwise:
                     break
         return found
 
-    def tree(self, file: RuleFile, block: Block) -> WordTree | None:
-        """The tree that a block's rules were compiled from."""
-        return self._trees[self._place(file)].get(block.target) if block.learned else None
-
-    def below(self, file: RuleFile) -> Engine | None:
-        """The layers that get what this file leaves undecided."""
-        at = self._place(file) + 1
-        return self.engine(self.files[at]) if at < len(self.files) else None
-
-    def engine(self, file: RuleFile) -> Engine:
-        """This file and the layers below it."""
-        if (at := self._place(file)) not in self._engines:
-            self._engines[at] = Engine(self.files[at:])
-        return self._engines[at]
-
     def first_sense(self, target: Target) -> str | None:
         return next((file.first_senses[target] for file in self.files if target in file.first_senses), None)
 
-    @cached_property
-    def _trees(self) -> list[Mapping[Target, WordTree]]:
-        return [load_trees(file) if self.trees is None else self.trees for file in self.files]
 
-    def _place(self, file: RuleFile) -> int:
-        return [one is file for one in self.files].index(True)
-
-
-def basis_of(scores: Scores) -> Basis | None:
+def basis_of(words: Sequence[WordScore]) -> Basis | None:
     """What the scored data is to the rules, going by the sample of its examples that a learned file keeps.
 
     That sample can prove an overlap, but not that there is none.
     """
-    if not overlaps(scores.words):
-        return "data" if scores.words else None
-    return "training" if trained_on(scores.words) else "mixed"
+    if not overlaps(words):
+        return "data" if words else None
+    return "training" if trained_on(words) else "mixed"
 
 
 def check_page_name(output: PathLike | None, rules: PathLike | None = None) -> None:
     """Refuses a name that is not a web page's: `-o` names the rule file in `learn`, so a slip is easy."""
-    if output is not None and Path(output).suffix.lower() not in ENDINGS:
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
         raise error("this is no name for a web page", "end the report's name in .html", file=output)
     if output is not None and rules is not None and Path(output).resolve() == Path(rules).resolve():
         raise error("the report would replace the rules", "give -o a name that ends in .rules", file=output)

@@ -1,250 +1,213 @@
 """The page's requests. None names a file: they can reach only those that the command was given."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial
 from threading import Lock
 from typing import Any
 from urllib.parse import unquote
 
 from flask import Flask, abort, request
 
-from rulewsd.corpus import Record
-from rulewsd.corpus.labels import CHOSEN, DOUBT, RANDOM, is_correction, place_of
+from rulewsd.corpus.labels import DOUBT, RANDOM, is_correction, place_of
 from rulewsd.editing.text_edits import add_word, remove_word
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.reviewing import pages as markup
-from rulewsd.reviewing.editor import Conflict, Draft, Editor
+from rulewsd.reviewing.editor import Conflict, Draft
 from rulewsd.reviewing.labelling import Labelling
-from rulewsd.reviewing.pages import Pages
+from rulewsd.reviewing.pages import Pages, parts
 from rulewsd.reviewing.session import ReviewSession, key_of
+from rulewsd.reviewing.training import Trainer
 from rulewsd.rules import Target
 from rulewsd.suggesting.worksheet import cut, excerpt_of
 
 LAST_ANSWER_WORDS = 5  # on each side of the target
 
 Answer = dict[str, Any]
-View = Callable[[], Answer]
 
 
-def make_app(session: ReviewSession, pages: Pages, labelling: Labelling) -> Flask:
-    """The Flask app. What a user can mend is an ordinary answer, with `faults` or a `conflict`."""
-    app = Flask(__name__, static_folder=None)
-    routes = _Routes(app)
+class Views:
+    """Answers each request by the method of its name. What a user can mend is `faults` or a `conflict`.
 
-    @app.get("/")
-    def page() -> str:
-        with routes.reading:
-            return pages.page()
+    One request uses the session at a time. Learning takes long, so it holds up only those that write rules.
+    """
 
-    @routes.post
-    def section() -> Answer:
-        return pages.word(_target())
+    def __init__(self, session: ReviewSession, labelling: Labelling, trainer: Trainer, pages: Pages) -> None:
+        self.session, self.labelling, self.trainer, self.pages = session, labelling, trainer, pages
+        self._reading, self._writing = Lock(), Lock()
 
-    @routes.post
-    def state() -> Answer:
+    def app(self) -> Flask:
+        app = Flask(__name__, static_folder=None)
+        app.add_url_rule("/", "page", _holding(self._reading, self.pages.page))
+        following = [self.section, self.state, self.open_tab, self.close_tab]
+        editing = [self.block, self.trial, self.locate, self.change_list, self.why]
+        labelling = [self.senses, self.sentence, self.answers, self.progress, self.suggest, self.label]
+        views = {one.__name__: _holding(self._reading, one) for one in [*following, *editing, *labelling]}
+        for view in (self.save, self.rename):
+            views[view.__name__] = _holding(self._writing, _holding(self._reading, view))
+        views["learn"] = _holding(self._writing, self.learn)
+        for name, locked in views.items():
+            app.add_url_rule(f"/{name}", name, locked, methods=["POST"])
+        app.register_error_handler(RulewsdError, _faults)
+        app.register_error_handler(Conflict, _conflict)
+        return app
+
+    def section(self) -> Answer:
+        return self.pages.word(_target())
+
+    def state(self) -> Answer:
         """The versions of the words that the page shows, if anything has changed since its own version."""
-        version = session.version()
+        version, word_version = (
+            self.session.version(),
+            partial(self.session.word_version, self.session.current()),
+        )
         anchors = () if version == _field("version") else _texts("words")
-        return {"version": version, "words": {one: session.word_version(_target(one)) for one in anchors}}
+        return {"version": version, "words": {one: word_version(_target(one)) for one in anchors}}
 
-    @app.errorhandler(RulewsdError)
-    def faulty(fault: RulewsdError) -> Answer:
-        return {"faults": markup.faults(fault.diagnostics)}
-
-    @app.errorhandler(Conflict)
-    def conflicting(found: Conflict) -> Answer:
-        """The page `follows` the file unasked if it has no edit, or the file only has new figures."""
-        try:
-            (mine, clashes), (theirs, _) = found.merged("mine"), found.merged("theirs")
-            changes = found.their_changes() if found.draft.is_edited else []
-        except RulewsdError as fault:
-            return faulty(fault)
-        shown, merged = markup.conflict(changes, clashes), {"mine": mine, "theirs": theirs}
-        return {
-            "conflict": shown,
-            "theirs": found.theirs,
-            "merged": merged,
-            "follows": not (changes or clashes),
-        }
-
-    _drafts(routes, session, pages, labelling)
-    _editing(routes, session, labelling)
-    _labels(routes, session, labelling)
-    _labelling(routes, session, labelling)
-    return app
-
-
-class _Routes:
-    """One request uses the session at a time. Learning takes long, so it holds up only what writes rules."""
-
-    def __init__(self, app: Flask) -> None:
-        self.app, self.reading, self.writing = app, Lock(), Lock()
-
-    def post(self, view: View) -> None:
-        @wraps(view)
-        def locked() -> Answer:
-            with self.reading:
-                return view()
-
-        self.post_unlocked(locked)
-
-    def post_unlocked(self, view: View) -> None:
-        self.app.post(f"/{view.__name__}")(view)
-
-
-def _drafts(routes: _Routes, session: ReviewSession, pages: Pages, labelling: Labelling) -> None:
-    editor, state = Editor(session), session.state
-
-    @routes.post
-    def open_tab() -> Answer:
-        drafts = state.open_tab(_field("tab"))
+    def open_tab(self) -> Answer:
+        drafts = self.session.state.open_tab(_field("tab"))
         return {"drafts": [{"word": word, "name": str(_target(word)), **one} for word, one in drafts.items()]}
 
-    @routes.post
-    def close_tab() -> Answer:
-        state.close_tab(_field("tab"))
+    def close_tab(self) -> Answer:
+        self.session.state.close_tab(_field("tab"))
         return {}
 
-    @routes.post
-    def block() -> Answer:
-        saved, target = session.rule_text(), _target()
+    def _draft(self) -> Draft:
+        return Draft(self.session, _target(), _field("base"), _field("text"))
+
+    def block(self) -> Answer:
+        saved, target = self.session.rule_text(), _target()
         if saved.mistakes and not saved.span(target):  # its WORD line may be what cannot be read
             raise RulewsdError(*saved.mistakes)
         return {"text": saved.block(target), "name": str(target)}
 
-    @routes.post
-    def trial() -> Answer:
-        draft = _draft()
+    def trial(self) -> Answer:
+        """Keeps a draft, and tells what saving it would do. One with a mistake does not run."""
+        draft, state = self._draft(), self.session.state
         kept = {"base": draft.base, "text": draft.text} if draft.is_edited else None
         state.keep_draft(_field("tab"), _field("word"), kept)
-        found = editor.trial(draft, labelling.found.get(draft.target, ()))
-        message = "the draft cannot be written beside the rules, so it lasts only while the review runs"
-        warnings = [Diagnostic(message, severity="warning")] if kept and not state.is_lasting else []
+        try:
+            found = draft.effect(self.labelling.found.get(draft.target, ()))
+            effect, remarks = markup.effect(found, self.pages.flatters(draft.target)), draft.doubts()
+        except RulewsdError as fault:
+            effect, remarks = {}, list(fault.diagnostics)
+        marks = {one.line: one.severity for one in reversed(remarks)}
+        if kept and not state.is_lasting:
+            message = "the draft cannot be written beside the rules, so it lasts only while the review runs"
+            remarks.append(Diagnostic(message, severity="warning"))
+        first = draft.saved.span(draft.target).start + 1
         return {
-            "first": session.rule_text().span(draft.target).start + 1,
-            "runs": found.changes is not None,
-            "marks": {one.line: one.severity for one in reversed(found.diagnostics)},
-            "remarks": markup.faults([*found.diagnostics, *warnings]),
-            **markup.effect(found, pages.flatters(draft.target)),
+            "first": first,
+            "runs": bool(effect),
+            "marks": marks,
+            "remarks": parts().faults(remarks),
+            **effect,
         }
 
-    @routes.post_unlocked
-    def save() -> Answer:
-        with routes.writing, routes.reading:
-            text = editor.save(_draft())
-            state.keep_draft(_field("tab"), _field("word"), None)
-            return {"text": text}
+    def save(self) -> Answer:
+        text = self._draft().save()
+        self.session.state.keep_draft(_field("tab"), _field("word"), None)
+        return {"text": text}
 
-
-def _editing(routes: _Routes, session: ReviewSession, labelling: Labelling) -> None:
-    editor = Editor(session)
-
-    @routes.post
-    def locate() -> Answer:
-        lines = editor.locate(_draft(), _field("rule"))
+    def locate(self) -> Answer:
+        lines = self._draft().locate(_field("rule"))
         return {"start": lines.start, "stop": lines.stop}
 
-    @routes.post
-    def change_list() -> Answer:
+    def change_list(self) -> Answer:
         change, word = (remove_word, _field("remove")) if _field("remove") else (add_word, _field("add"))
-        draft, place = _draft(), _field("list")
-        place = place or editor.place_of_set(draft, _field("rule"), _field("set"))
-        return {"text": editor.changed(draft, lambda text: change(text, draft.target, place, word))}
+        draft = self._draft()
+        place = _field("list") or draft.place_of_set(_field("rule"), _field("set"))
+        return {"text": draft.changed(lambda text: change(text, draft.target, place, word))}
 
-    @routes.post
-    def why() -> Answer:
+    def why(self) -> Answer:
         """Explains a typed `sentence` or a `record`. For a `sense` or a wrong record, it proposes fixes."""
-        draft, key = _draft(), _field("record")
-        first, *others = editor.decide(draft, labelling.record(key) if key else _field("sentence"))
+        draft, key = self._draft(), _field("record")
+        first, *others = draft.decide(self.labelling.record(key) if key else _field("sentence"))
         labels = first.record.senses
         wanted = _field("sense") or (labels[0] if labels and first.sense not in labels else "")
-        advice, texts = editor.advise(draft, first, wanted) if wanted else (None, [])
+        advice, texts = draft.advise(first, wanted) if wanted else (None, [])
         return {"html": markup.why(first, advice, bool(others)), "texts": texts}
 
+    def senses(self) -> Answer:
+        return {"senses": markup.choices(self.session.senses(_target()), keys={})}
 
-def _labels(routes: _Routes, session: ReviewSession, labelling: Labelling) -> None:
-    @routes.post
-    def senses() -> Answer:
-        return {"senses": markup.choices(session.senses(_target()))}
-
-    @routes.post
-    def sentence() -> Answer:
-        record, removal = labelling.record(_field("record")), ""
-        if line := session.labels.find(place_of(record)) or session.sample.find(place_of(record)):
+    def sentence(self) -> Answer:
+        record, removal = self.labelling.record(_field("record")), ""
+        if line := self.session.labels.find(place_of(record)) or self.session.sample.find(place_of(record)):
             removal = "Go back to the data’s label" if is_correction(line) else "Take this label back"
         now = f"It is labelled {', '.join(record.senses)}." if record.senses else ""
-        return {
-            "parts": cut(record),
-            "now": now,
-            "removal": removal,
-            "senses": markup.choices(session.senses(_target())),
-        }
+        return {"parts": cut(record), "now": now, "removal": removal, **self.senses()}
 
-    @routes.post
-    def answers() -> Answer:
+    def answers(self) -> Answer:
         target, sought = _target(), _field("search").casefold()
-        found = [
-            one for one in labelling.answers(target) if sought in " ".join([one.text, *one.senses]).casefold()
-        ]
-        return {"html": markup.answers(target, found, _field("most", int), session.senses(target))}
+        given = self.labelling.answers(target)
+        found = [one for one in given if sought in " ".join([one.text, *one.senses]).casefold()]
+        return {"html": markup.answers(target, found, _field("most", int), self.session.senses(target))}
 
-    @routes.post_unlocked
-    def rename() -> Answer:
-        with routes.writing, routes.reading:
-            target, old, typed = _target(), _field("old"), _field("new")
-            if old not in session.senses(target):
-                raise error(f"there is no sense `{old}` any more", "close this, and open it again")
-            new = session.sense_named(target, typed)
-            new = " ".join(typed.split()) if new == old else new  # only its case may change
-            if new != old:
-                session.rename(target, old, new)
+    def rename(self) -> Answer:
+        self.labelling.rename(_target(), _field("old"), _field("new"))
         return {}
 
-
-def _labelling(routes: _Routes, session: ReviewSession, labelling: Labelling) -> None:
-    def chosen() -> str:
-        return RANDOM if _field("chosen") == RANDOM else DOUBT
-
-    def counts() -> Answer:
+    def progress(self) -> Answer:
         """What the labeller shows beside the sentence, and which of its `queue` have been `answered`."""
-        target, described = _target(), session.senses(_target())
-        done, left = labelling.counts(target, chosen(), _texts("skipped"))
+        target, senses = _target(), self.session.senses(_target())
+        file = self.session.sample if _chosen() == RANDOM else self.session.labels
         return {
-            "senses": markup.choices(described, session.state.keys(str(target), described)),
-            "done": done,
-            "left": left,
-            "answered": list(set(map(key_of, labelling.answers(target))).intersection(_texts("queue"))),
-            "score": markup.sample_score(labelling.sample_score(target)),
+            "senses": markup.choices(senses, self.session.state.keys(str(target), senses)),
+            "done": sum(not is_correction(one) for one in file.of(target)),
+            "left": self.labelling.left(target, _texts("skipped")),
+            "answered": list(set(map(key_of, self.labelling.answers(target))).intersection(_texts("queue"))),
+            "score": parts().sample_score(self.labelling.sample_score(target)),
         }
 
-    @routes.post
-    def progress() -> Answer:
-        return counts()
+    def suggest(self) -> Answer:
+        records = (one.record for one in self.labelling.suggest(_target(), _chosen(), _texts("skipped")))
+        queue = [
+            {"record": key_of(one), "parts": cut(one), "excerpt": excerpt_of(one, LAST_ANSWER_WORDS)}
+            for one in records
+        ]
+        return {"queue": queue, **self.progress()}
 
-    @routes.post
-    def suggest() -> Answer:
-        found = labelling.suggest(_target(), chosen(), _texts("skipped"))
-        return {"queue": [_to_label(one.record) for one in found], **counts()}
+    def label(self) -> Answer:
+        record, sense = (
+            self.labelling.record(_field("record")),
+            None if _field("remove", bool) else _field("sense"),
+        )
+        teaches = self.labelling.answer(_target(), record, sense, _chosen())
+        answer = {"earlier": next(iter(record.senses), ""), "teaches": teaches}
+        return answer | self.progress() if _field("chosen") else answer
 
-    @routes.post
-    def label() -> Answer:
-        sense = None if _field("remove", bool) else _field("sense")
-        before = labelling.answer(_target(), _field("record"), sense, chosen())
-        teaches = before.fields.get(CHOSEN, chosen()) == DOUBT and not session.is_data(before)
-        answer = {"earlier": next(iter(before.senses), ""), "teaches": teaches}
-        return answer | counts() if _field("chosen") else answer
-
-    @routes.post_unlocked
-    def learn() -> Answer:
-        with routes.writing:
-            with routes.reading:
-                job = labelling.learning(_target())
-            said, notes = job()
-        return {"said": said, "remarks": markup.faults(notes)}
+    def learn(self) -> Answer:
+        with self._reading:
+            said, job = self.trainer.prepare(_target())
+        return {"said": said, "remarks": parts().faults(job())}
 
 
-def _to_label(record: Record) -> Answer:
-    return {"record": key_of(record), "parts": cut(record), "excerpt": excerpt_of(record, LAST_ANSWER_WORDS)}
+def _holding(lock: Lock, view: Callable[[], Any]) -> Callable[[], Any]:
+    def locked() -> Any:
+        with lock:
+            return view()
+
+    return locked
+
+
+def _faults(fault: RulewsdError) -> Answer:
+    return {"faults": parts().faults(fault.diagnostics)}
+
+
+def _conflict(conflict: Conflict) -> Answer:
+    """The page `follows` the file unasked if it has no edit, or the file only has new figures."""
+    (draft,) = conflict.args
+    try:
+        (mine, clashes), (theirs, _) = draft.merged("mine"), draft.merged("theirs")
+        edits = draft.their_edits() if draft.is_edited else []
+    except RulewsdError as fault:
+        return _faults(fault)
+    return {
+        "conflict": parts().conflict(edits, clashes),
+        "theirs": draft.saved.block(draft.target),
+        "merged": {"mine": mine, "theirs": theirs},
+        "follows": not (edits or clashes),
+    }
 
 
 def _field(name: str, kind: type = str) -> Any:
@@ -262,11 +225,11 @@ def _texts(name: str) -> list[str]:
     return list(map(str, _field(name, list)))
 
 
+def _chosen() -> str:
+    return RANDOM if _field("chosen") == RANDOM else DOUBT
+
+
 def _target(anchor: str | None = None) -> Target:
     """The reverse of `anchor_of`."""
     word, _, pos = (anchor or _field("word")).removeprefix("w-").partition(",")
     return Target(unquote(word), unquote(pos) or None)
-
-
-def _draft() -> Draft:
-    return Draft(_target(), _field("base"), _field("text"))

@@ -1,56 +1,36 @@
-"""Labelling what `suggest` would pick, and learning each word again from the labels so far."""
+"""Giving, correcting and renaming labels, and choosing the occurrences to label next."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 
 from rulewsd.corpus import Record
-from rulewsd.corpus.labels import CHOSEN, RANDOM, TextPlace, is_correction, place_of
-from rulewsd.corpus.senses import SenseEntry
-from rulewsd.errors import Diagnostic, RulewsdError, counted, error
+from rulewsd.corpus.labels import CHOSEN, CORRECTS, DOUBT, RANDOM, RENAMES, TextPlace, overridden, place_of
+from rulewsd.editing.text_edits import rename_sense
+from rulewsd.errors import error
 from rulewsd.evaluation.scores import Share, outcomes_of
+from rulewsd.files import write_atomically
 from rulewsd.reviewing.session import ReviewSession, key_of
-from rulewsd.rules import Block, RuleFile, Target
+from rulewsd.rules import Target
+from rulewsd.rules.edits import renaming
 from rulewsd.rules.fingerprints import training_of
 from rulewsd.suggesting.selection import Candidates
 from rulewsd.suggesting.worksheet import Suggestion
+from rulewsd.text import fold
 
 AHEAD = 24  # suggestions, so that labelling need not wait for learning
-MOST_WITHDRAWN = 10  # labels that may have been deleted from the file between two reviews
-
-
-class Relearning(NamedTuple):
-    """All that one block is learned again from."""
-
-    rules: RuleFile
-    block: Block
-    examples: Sequence[Record]
-    unlabelled: Sequence[Record]
-    table: Sequence[SenseEntry]
-
-
-Learn = Callable[[Relearning], Sequence[Diagnostic]]  # it writes the rule file, and gives its notes
 
 
 class Labelling:
-    """Answers are kept in the session's files alone. `found` are each word's occurrences in raw text."""
+    """Answers are kept in the session's files alone. `found` are each word's occurrences in raw text.
 
-    def __init__(
-        self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], learn: Learn, seed: int = 0
-    ) -> None:
-        self.found, self._session, self._learn, self._seed = found, session, learn, seed
+    `chosen` says how occurrences are picked: for being in `doubt`, or at `random`. `skipped` are keys.
+    """
+
+    def __init__(self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], seed: int) -> None:
+        self.found, self._session, self._seed = found, session, seed
         self._found_by_key = {key_of(one): one for own in found.values() for one in own}
+        self._data_by_key = {key_of(one): one for one in session.data}
         self._candidates: dict[Target, Candidates] = {}
-        self._data_files = {place_of(one): one.file for one in session.data}
-        self._unused_files: dict[Target, set[str]] = {}  # of the data, that a word was not learned from
-        self._ever_labelled: dict[TextPlace, Record] = {}
-        self._remember_labels()
-
-    def _remember_labels(self) -> None:
-        """A label that was taken back still shows what the rules were learned from."""
-        own = (one for one in self._session.labels.records() if not is_correction(one))
-        self._ever_labelled |= {place_of(one): one for one in own}
 
     def answers(self, target: Target) -> list[Record]:
         """The word's labels and corrections, the newest first, and then its random sample likewise."""
@@ -58,108 +38,98 @@ class Labelling:
 
     def record(self, key: str) -> Record:
         """The occurrence that the page means, with any label that it has now."""
-        if (record := self._session.find(key) or self._found_by_key.get(key)) is None:
-            raise error("that sentence is no longer in the data", "load the page again")
-        return record
+        labels = self._session.labels.records()
+        if record := self._data_by_key.get(key):
+            return overridden([record], labels)[0]
+        lines = (one for one in reversed([*labels, *self._session.sample.records()]) if key_of(one) == key)
+        if record := next(lines, self._found_by_key.get(key)):
+            return record
+        raise error("that sentence is no longer in the data", "load the page again")
 
-    def answer(self, target: Target, key: str, sense: str | None, chosen: str) -> Record:
-        """Labels an occurrence, or with no sense takes its label back. Gives the occurrence as it was."""
-        record, session = self.record(key), self._session
-        sense = None if sense is None else session.sense_named(target, sense)
-        if record.senses:
-            session.relabel(record, sense)
-        elif sense:
-            (session.sample if chosen == RANDOM else session.labels).put(record, sense, {CHOSEN: chosen})
-        return record
+    def answer(self, target: Target, record: Record, typed: str | None, chosen: str) -> bool:
+        """Labels an occurrence, or with None takes back its answer or correction.
+
+        Returns whether the word should be learned again.
+        """
+        labels, sample, place = self._session.labels, self._session.sample, place_of(record)
+        sense = None if typed is None else self._sense_named(target, typed)
+        given = self._data_by_key.get(key_of(record))
+        if not record.senses:
+            if sense:
+                (sample if chosen == RANDOM else labels).put(record, sense, {CHOSEN: chosen})
+        else:
+            file = sample if not given and sample.find(place) else labels
+            renamings = [one for one in file.records() if RENAMES in one.fields]
+            if sense is None or (given and overridden([given], renamings)[0].gold == (sense,)):
+                file.remove(place)
+            else:
+                file.put(record, sense, {CORRECTS: ", ".join(given.senses)} if given else {})
+        return not given and record.fields.get(CHOSEN, chosen) == DOUBT
+
+    def _sense_named(self, target: Target, typed: str) -> str:
+        """The known sense that a typed name means, since learning ignores case; or else the name, tidied."""
+        if not (name := " ".join(typed.split())):
+            raise error("the sense has no name", "type one")
+        known = self._session.senses(target)
+        return name if name in known else next((one for one in known if fold(one) == fold(name)), name)
+
+    def rename(self, target: Target, old: str, typed: str) -> None:
+        """Renames a sense or merges it into another, in the rules and labels: in every file or in none."""
+        session = self._session
+        if old not in session.senses(target):
+            raise error(f"there is no sense `{old}` any more", "close this, and open it again")
+        new = self._sense_named(target, typed)
+        if new == old and (new := " ".join(typed.split())) == old:  # only its case may change
+            return
+        now = session.current()
+        block, records = now.rules.blocks.get(target), now.records(target)
+        text = rename_sense(now.text.text, target, old, new) if block and old in block.sense_names() else None
+        spelled = renaming(block) if block else str
+        names = {
+            old,
+            *(one for one in {sense for one in records for sense in one.senses} if spelled(one) == old),
+        }
+        with ExitStack() as undo:
+            for file in (session.labels, session.sample):
+                undo.enter_context(file.restoring())
+                for word in dict.fromkeys([target.word, *(one.word for one in records)]):
+                    file.rename(word, names, new, in_data=file is session.labels)
+            if text:
+                write_atomically(session.path, text)
+        session.state.rename_sense(str(target), old, new)
+
+    def suggest(self, target: Target, chosen: str, skipped: Iterable[str]) -> list[Suggestion]:
+        """The next occurrences to label."""
+        candidates, now = self._candidates_of(target), self._session.current()
+        taken = self._taken(target, skipped)
+        if chosen == RANDOM:
+            return candidates.at_random(AHEAD, taken)
+        return candidates.in_doubt(AHEAD, now.examples(target), now.engine, skipped=taken)
+
+    def left(self, target: Target, skipped: Iterable[str]) -> int:
+        """How many occurrences are left to label."""
+        return int(self._candidates_of(target).free(self._taken(target, skipped)).sum())
+
+    def _labelled(self, target: Target) -> list[Record]:
+        return [*self._session.current().records(target), *self._session.sample.of(target)]
+
+    def _taken(self, target: Target, skipped: Iterable[str]) -> list[TextPlace]:
+        """The occurrences that are not to be offered."""
+        return list(
+            map(place_of, [*self._labelled(target), *filter(None, map(self._found_by_key.get, skipped))])
+        )
 
     def _candidates_of(self, target: Target) -> Candidates:
-        header = self._session.refresh().header
         if target not in self._candidates:
-            known = [*self._session.records(target), *self._session.sample.of(target)]
-            self._candidates[target] = Candidates(self.found.get(target, ()), known, header, self._seed)
+            found, header = self.found.get(target, ()), self._session.current().rules.header
+            self._candidates[target] = Candidates(found, self._labelled(target), header, self._seed)
         return self._candidates[target]
-
-    def _passed(self, target: Target, skipped: Collection[str]) -> list[TextPlace]:
-        """The occurrences that are not to be offered, though they are no examples."""
-        own = filter(None, map(self._found_by_key.get, skipped))
-        return list(map(place_of, (*own, *self._session.sample.of(target))))
-
-    def _taken(self, target: Target, skipped: Collection[str]) -> list[TextPlace]:
-        return [*map(place_of, self._session.records(target)), *self._passed(target, skipped)]
-
-    def suggest(self, target: Target, chosen: str, skipped: Collection[str]) -> list[Suggestion]:
-        """The next occurrences to label. `skipped` are keys."""
-        candidates, session = self._candidates_of(target), self._session
-        if chosen == RANDOM:
-            return candidates.at_random(AHEAD, self._taken(target, skipped))
-        passed = self._passed(target, skipped)
-        return candidates.in_doubt(AHEAD, session.examples(target), session.engine(), skipped=passed)
-
-    def counts(self, target: Target, chosen: str, skipped: Collection[str]) -> tuple[int, int]:
-        """How many labels of this kind the word has in the file, and how many occurrences are left."""
-        file = self._session.sample if chosen == RANDOM else self._session.labels
-        left = self._candidates_of(target).free(self._taken(target, skipped)).sum()
-        return sum(not is_correction(one) for one in file.of(target)), int(left)
 
     def sample_score(self, target: Target) -> Share | None:
         """The saved rules' score on the word's random sample, if any. It is empty if they have seen that."""
         records = [one for one in self._session.sample.of(target) if one.fields.get(CHOSEN, RANDOM) == RANDOM]
-        if not (records and (block := self._session.refresh().blocks.get(target))):
+        if not (records and (block := (now := self._session.current()).rules.blocks.get(target))):
             return None
         if (training := training_of(block)) and training.share_among(records):
             return Share(0, 0)
-        return Share.of(one.right for one in outcomes_of(self._session.decide(records)))
-
-    def learning(self, target: Target) -> Callable[[], tuple[str, Sequence[Diagnostic]]]:
-        """A job that learns the word again without using the session, and gives what to tell the user."""
-        rules = self._session.refresh()
-        if (block := rules.blocks.get(target)) is None:
-            raise error(f"the file has no block for `{target}`", "add its WORD line", file=self._session.path)
-        self._remember_labels()
-        examples = self._session.examples(target)
-        training = self._training_set(block, examples)
-        said = f"Learned from {counted(len(training), 'example')}."
-        if len(training) < len(examples):
-            said += f" The other {len(examples) - len(training):,} given here are only scored."
-        unlabelled = [replace(one, word=target.word, pos=target.pos) for one in self.found.get(target, ())]
-        task = Relearning(rules, block, training, unlabelled, self._session.table_senses(target))
-        return lambda: (said, [note for note in self._learn(task) if note.severity != "note"])
-
-    def _training_set(self, block: Block, examples: Sequence[Record]) -> list[Record]:
-        """The new labels, and the examples from those files of the data that the block was learned from."""
-        by_file = defaultdict(list)
-        for record in examples:
-            if place_of(record) in self._data_files:
-                by_file[record.file].append(record)
-        if block.learned or training_of(block):  # else the last answer holds, or any data may be used
-            self._unused_files[block.target] = by_file.keys() - self._training_files(block, by_file)
-        unused = self._unused_files.get(block.target, set())
-        return [one for one in examples if self._data_files.get(place_of(one)) not in unused]
-
-    def _training_files(self, block: Block, by_file: Mapping[str, Sequence[Record]]) -> set[str]:
-        """The files that a learned block recognises. Raises if it was also learned from other data."""
-        training, size = training_of(block), block.learned.examples if block.learned else 0
-        if training is None:
-            if size:  # nothing tells what its examples were
-                raise _other_data(block, self._session)
-            return set()
-        files = {name for name, own in by_file.items() if training.share_among(own)}
-        labels = [one for one in self._ever_labelled.values() if one.word == block.target.word]
-        known = [*labels, *(one for name in files for one in by_file[name])]
-        size = max(size, training.examples)
-        for name in sorted(by_file.keys() - files):
-            if len(known) + len(by_file[name]) <= size:  # a small file can escape the block's sample
-                files.add(name)
-                known += by_file[name]
-        has_most = size <= MOST_WITHDRAWN or (
-            training.is_among(known) and size - len(known) <= MOST_WITHDRAWN
-        )
-        if not has_most or training.share_among([*known, *self.found.get(block.target, ())]) < 1:
-            raise _other_data(block, self._session)
-        return files
-
-
-def _other_data(block: Block, session: ReviewSession) -> RulewsdError:
-    message = f"the rules for `{block.target}` were learned from other data, so they are left as they are"
-    remedy = f"to use your labels, name that data here too, or run `rulewsd learn DATA {session.labels.path}`"
-    return RulewsdError(Diagnostic(message, remedy, severity="warning"))
+        return Share.of(one.right for one in outcomes_of(now.decide(records)))

@@ -11,7 +11,7 @@ from typing import Any
 from rulewsd.corpus import Record
 from rulewsd.corpus.labels import RENAMES, TextPlace, place_of, read_labels
 from rulewsd.errors import RulewsdError, error
-from rulewsd.files import PathLike, decode, read_text, refuse_doubt, stream_bytes, write_atomically
+from rulewsd.files import PathLike, decode, read_bytes, read_text, refuse_doubt, write_atomically
 from rulewsd.rules import Target
 
 FIELDS = ("id", "word", "pos", "section", "text", "start", "end")
@@ -41,7 +41,7 @@ class LabelsFile:
 
     def records(self) -> list[Record]:
         """The lines that have a sense. It is the same list object until the file changes."""
-        content = b"".join(stream_bytes(self.path)) if self.path.exists() else b""
+        content = read_bytes(self.path) if self.path.exists() else b""
         if content != self._content:
             text = "".join(decode([content], str(self.path), notify=refuse_doubt))
             lines = text.replace("\r\n", "\n").rstrip().split("\n")

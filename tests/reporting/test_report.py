@@ -11,7 +11,7 @@ import rulewsd
 from rulewsd import Record, RulewsdError
 from rulewsd.cli import main
 from rulewsd.corpus import read
-from rulewsd.reporting.page import LISTED_FIRST_SENSES
+from rulewsd.reporting.overview import LISTED_FIRST_SENSES
 from rulewsd.reporting.pictures import Picture
 from rulewsd.rules import parse
 
@@ -261,7 +261,7 @@ def test_chosen_words_alone(corpus, learned):
 
 
 def test_a_dictionarys_words_of_one_sense_are_listed_only_when_they_matter(monkeypatch):
-    monkeypatch.setattr("rulewsd.reporting.page.LARGE_FILE", 2)
+    monkeypatch.setattr("rulewsd.reporting.overview.LARGE_FILE", 2)
     lone = [record(f"A [{word}] fell.", "thing", word) for word in ("cup", "pen", "hat")]
     rules = rulewsd.learn([*DATA, *lone], None, jobs=1).rules
 
@@ -275,8 +275,8 @@ def test_a_dictionarys_words_of_one_sense_are_listed_only_when_they_matter(monke
 
 def test_of_very_many_words_only_the_first_have_trees(monkeypatch, corpus, tmp_path):
     rulewsd.learn(corpus[::2], tmp_path / "a.rules", jobs=1)
-    for name, number in {"LARGE_FILE": 5, "PLAIN_WORDS": 2}.items():
-        monkeypatch.setattr(f"rulewsd.reporting.page.{name}", number)
+    for name, number in {"LARGE_FILE": 5, "DRAWN_WORDS": 2}.items():
+        monkeypatch.setattr(f"rulewsd.reporting.overview.{name}", number)
     markup = page(rules=tmp_path / "a.rules")
     assert (markup.count("The tree that the rules"), markup.count("only the first have their trees")) == (
         2,

@@ -1,0 +1,92 @@
+"""Learning a word again while it is labelled, and never from data that was only given to be scored."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from rulewsd.corpus import Record
+from rulewsd.corpus.labels import TextPlace, is_correction, place_of
+from rulewsd.corpus.senses import SenseEntry
+from rulewsd.errors import Diagnostic, RulewsdError, counted, error
+from rulewsd.reviewing.session import ReviewSession
+from rulewsd.rules import Block, RuleFile, Target
+from rulewsd.rules.fingerprints import training_of
+
+MOST_WITHDRAWN = 10  # labels that may have been deleted from the file between two reviews
+
+# Learns a block from examples, raw occurrences and a table of senses. It writes the file, and gives notes.
+Learn = Callable[[RuleFile, Block, list[Record], list[Record], list[SenseEntry]], Sequence[Diagnostic]]
+
+
+class Trainer:
+    """Picks what a word is learned again from. `found` are each word's occurrences in raw text."""
+
+    def __init__(
+        self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], learn: Learn
+    ) -> None:
+        self._session, self._found, self._learn = session, found, learn
+        self._data_files = {place_of(one): one.file for one in session.data}
+        self._unused_files: dict[Target, set[str]] = {}  # of the data, that a word was not learned from
+        self._ever_labelled: dict[TextPlace, Record] = {}
+        self._remember_labels()
+
+    def _remember_labels(self) -> None:
+        """A label that was taken back still shows what the rules were learned from."""
+        own = (one for one in self._session.labels.records() if not is_correction(one))
+        self._ever_labelled |= {place_of(one): one for one in own}
+
+    def prepare(self, target: Target) -> tuple[str, Callable[[], list[Diagnostic]]]:
+        """What to tell the user, and a job that learns without using the session and gives its warnings."""
+        now, table = self._session.current(), self._session.table_senses(target)
+        if (block := now.rules.blocks.get(target)) is None:
+            raise error(f"the file has no block for `{target}`", "add its WORD line", file=self._session.path)
+        self._remember_labels()
+        examples = now.examples(target)
+        training = self._training_set(block, examples)
+        said = f"Learned from {counted(len(training), 'example')}."
+        if len(training) < len(examples):
+            said += f" The other {len(examples) - len(training):,} given here are only scored."
+        raw = [replace(one, word=target.word, pos=target.pos) for one in self._found.get(target, ())]
+
+        def job() -> list[Diagnostic]:
+            return [
+                one for one in self._learn(now.rules, block, training, raw, table) if one.severity != "note"
+            ]
+
+        return said, job
+
+    def _training_set(self, block: Block, examples: Sequence[Record]) -> list[Record]:
+        """The new labels, and the examples from those files of the data that the block was learned from."""
+        by_file = defaultdict(list)
+        for record in examples:
+            if place_of(record) in self._data_files:
+                by_file[record.file].append(record)
+        if block.learned or training_of(block):  # else the last answer holds, or any data may be used
+            if (used := self._training_files(block, by_file)) is None:
+                raise self._other_data(block.target)
+            self._unused_files[block.target] = by_file.keys() - used
+        unused = self._unused_files.get(block.target, set())
+        return [one for one in examples if self._data_files.get(place_of(one)) not in unused]
+
+    def _training_files(self, block: Block, by_file: Mapping[str, Sequence[Record]]) -> set[str] | None:
+        """The files that a learned block recognises, or None if it was also learned from other data."""
+        training, size = training_of(block), block.learned.examples if block.learned else 0
+        if training is None:
+            return None if size else set()  # nothing tells what its examples were
+        files = {name for name, own in by_file.items() if training.share_among(own)}
+        labels = [one for one in self._ever_labelled.values() if one.word == block.target.word]
+        known = [*labels, *(one for name in files for one in by_file[name])]
+        size = max(size, training.examples)
+        for name in sorted(by_file.keys() - files):
+            if len(known) + len(by_file[name]) <= size:  # a small file can escape the block's sample
+                files.add(name)
+                known += by_file[name]
+        if size > MOST_WITHDRAWN and (size - len(known) > MOST_WITHDRAWN or not training.is_among(known)):
+            return None
+        return None if training.share_among([*known, *self._found.get(block.target, ())]) < 1 else files
+
+    def _other_data(self, target: Target) -> RulewsdError:
+        labels = self._session.labels.path
+        message = f"the rules for `{target}` were learned from other data, so they are left as they are"
+        remedy = f"to use your labels, name that data here too, or run `rulewsd learn DATA {labels}`"
+        return RulewsdError(Diagnostic(message, remedy, severity="warning"))
