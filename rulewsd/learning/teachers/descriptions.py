@@ -1,9 +1,10 @@
 """Descriptions of senses as evidence: a table of them as tasks, and their words in the text."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -44,11 +45,8 @@ def described(
 def _with_entries(task: WordTask, entries: Sequence[SenseEntry], notify: Notify) -> WordTask:
     if not entries:
         return task
-    labelled, senses, seeds = (
-        task.senses(),
-        {sense.name: sense for sense in task.given.senses},
-        list[Record](),
-    )
+    labelled, seeds = task.senses(), list[Record]()
+    senses = {sense.name: sense for sense in task.given.senses}
     spelling = {fold(name): name for name in (*labelled, *senses)}
     named = {spelling.get(fold(entry.sense), entry.sense): entry for entry in entries}
     for name, entry in named.items():
@@ -76,10 +74,8 @@ def is_topic_word(lemma: str, analyser: Analyser) -> bool:
     return any(map(str.isalpha, lemma)) and not analyser.is_stop_word(lemma)
 
 
-def topic_words(text: str, analyser: Analyser) -> list[str]:
-    """The distinct lemmas of a text, without stop words, numbers and punctuation."""
-    lemmas = analyser.analyse(text).lemmas
-    return [lemma for lemma in dict.fromkeys(lemmas) if is_topic_word(lemma, analyser)]
+def _topic_words(text: str, analyser: Analyser) -> set[str]:
+    return {lemma for lemma in analyser.analyse(text).lemmas if is_topic_word(lemma, analyser)}
 
 
 def overlaps(
@@ -90,9 +86,8 @@ def overlaps(
     scores = np.zeros((len(senses), len(occurrences)))
     for case, one in enumerate(occurrences):
         nearest: dict[str, int] = {}
-        for token in one.context:
-            distance = max(one.first - token, token + 1 - one.stop)
-            if distance > 0 and (lemma := one.passage.lemmas[token]) in weights:
+        for token, lemma in _tokens_of(weights, one):
+            if (distance := max(one.first - token, token + 1 - one.stop)) > 0:
                 nearest[lemma] = min(distance, nearest.get(lemma, distance))
         for lemma, distance in nearest.items():
             scores[:, case] += weights[lemma] * (1 + sum(distance <= window for window in WINDOWS))
@@ -104,23 +99,28 @@ def _word_weights(
     word: str, senses: Sequence[Sense], occurrences: Sequence[Occurrence], analyser: Analyser
 ) -> dict[str, Floats]:
     """For each lemma of the text that a description has or resembles, its weight for each sense."""
-    places = defaultdict(list)
-    for one in occurrences:
-        for token in one.context:
-            places[one.passage.lemmas[token]].append((one.passage, token))
-    own, by_stem = topic_words(word, analyser), defaultdict(list)
-    for lemma in places.keys() - own:
+    own, by_stem = _topic_words(word, analyser), defaultdict(list)
+    contexts = (one.passage.lemmas[one.context.start : one.context.stop] for one in occurrences)
+    for lemma in set(chain.from_iterable(contexts)) - own:
         by_stem[lemma[:SHORTEST_STEM]].append(lemma)
+    said = [_topic_words(f"{name_in_words(one.name)}, {one.description}", analyser) - own for one in senses]
+    every, noun_lead = set[str]().union(*said), Counter[str]()  # uses as a noun, less all other uses
+    for one in occurrences:
+        for token, lemma in _tokens_of(every, one):
+            noun_lead[lemma] += 1 if one.passage.tag(token) in NOUN_TAGS else -1
     weights = defaultdict[str, Floats](lambda: np.zeros(len(senses)))
-    for at, sense in enumerate(senses):
-        for said in set(topic_words(f"{name_in_words(sense.name)}, {sense.description}", analyser)) - set(
-            own
-        ):
-            tags = [passage.tag(token) for passage, token in places.get(said, ())]
-            is_noun = 2 * sum(tag in NOUN_TAGS for tag in tags) >= len(tags)
-            for lemma in by_stem[said[:SHORTEST_STEM]]:
-                stem = max(len(lemma), len(said), LONGEST_ENDING) - LONGEST_ENDING
-                if lemma[:stem] == said[:stem]:
-                    weight = (1 if is_noun else OTHER_WORD_WEIGHT) * (1 if lemma == said else COGNATE_WEIGHT)
-                    weights[lemma][at] = max(weights[lemma][at], weight)
+    for at, words in enumerate(said):
+        for given in words:
+            weight = 1 if noun_lead[given] >= 0 else OTHER_WORD_WEIGHT
+            for lemma in by_stem[given[:SHORTEST_STEM]]:
+                stem = max(len(lemma), len(given), LONGEST_ENDING) - LONGEST_ENDING
+                if lemma[:stem] == given[:stem]:
+                    share = 1 if lemma == given else COGNATE_WEIGHT
+                    weights[lemma][at] = max(weights[lemma][at], weight * share)
     return dict(weights)
+
+
+def _tokens_of(wanted: Container[str], occurrence: Occurrence) -> list[tuple[int, str]]:
+    """The tokens of the context that have one of these lemmas, each with its lemma."""
+    lemmas = occurrence.passage.lemmas
+    return [(token, lemmas[token]) for token in occurrence.context if lemmas[token] in wanted]
