@@ -44,9 +44,10 @@ def tag_mapped(
     for one in tagger.tag_records(asked):
         if one.block and id(one.block) not in blocks:
             blocks[id(one.block)] = _renamed(one.block, sense_map)
-        if one.verdict and (blocks[id(one.block)] if one.block else True):
+        block = blocks.get(id(one.block))
+        if one.verdict and (block or not one.block):  # a first sense has no block, and is always mapped
             sense = _first_target(sense_map, one.word, one.verdict.sense)
-            verdict, block = one.verdict._replace(sense=sense), blocks.get(id(one.block))
+            verdict = one.verdict._replace(sense=sense)
             one = replace(one, sense=one.sense and sense, verdict=verdict, block=block)
         decisions.append(one)
     return decisions

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from rulewsd.errors import counted
 from rulewsd.evaluation.scores import DECIDERS, UNTAGGED, Scores, Share, WordScore, total
 from rulewsd.evaluation.tables import more, percent, span, table
-from rulewsd.rules.fingerprints import training_of
 from rulewsd.rules.model import Block
 
 MOST_ROWS = 20
@@ -135,19 +134,13 @@ class Evaluation:
 
 def trained_on(words: Sequence[WordScore]) -> list[Block]:
     """The blocks whose own examples are scored, if those are most of what learned blocks decided."""
-    found = overlaps(words)
-    size = sum(word.accuracy.total for word in words if word.block and training_of(word.block))
-    return [block for block, _ in found] if 2 * sum(seen for _, seen in found) > size else []
+    learned = sum(word.accuracy.total for word in words if word.seen is not None)
+    return overlaps(words) if 2 * sum(word.seen or 0 for word in words) > learned else []
 
 
-def overlaps(words: Sequence[WordScore]) -> list[tuple[Block, float]]:
-    """Each block that was learned from some of the scored records, and an estimate of how many."""
-    found = []
-    for word in words:
-        if word.block and (training := training_of(word.block)):
-            share = training.share_among(one.decision.record for one in word.outcomes)
-            found.append((word.block, min(share * training.examples, word.accuracy.total)))
-    return [(block, seen) for block, seen in found if seen]
+def overlaps(words: Sequence[WordScore]) -> list[Block]:
+    """The blocks that were learned from some of the scored records."""
+    return [word.block for word in words if word.block and word.seen]
 
 
 def basis_note(words: Sequence[WordScore]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from rulewsd.errors import Diagnostic, counted
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.interpreter.decision import Decision
+from rulewsd.rules.fingerprints import training_of
 from rulewsd.rules.model import Block, Figure, RuleFile, Target
 
 Z = 1.959964  # standard deviations that hold 95% of a normal distribution
@@ -100,6 +102,14 @@ class WordScore:
     @property
     def block(self) -> Block | None:
         return self.outcomes[0].decision.block
+
+    @cached_property
+    def seen(self) -> float | None:
+        """An estimate of how many of these records the block was learned from; None if it was not learned."""
+        if not (self.block and (training := training_of(self.block))):
+            return None
+        share = training.share_among(one.decision.record for one in self.outcomes)
+        return min(share * training.examples, self.accuracy.total)
 
     @property
     def senses(self) -> list[SenseScore]:

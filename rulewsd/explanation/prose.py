@@ -74,7 +74,9 @@ def say(condition: Condition | None, lists: Lists, most: int | None = None) -> s
     >>> say(Not(Match(Slot("lemma", +1), frozenset({"rate"}))), {})
     'the next word is not a form of “rate”'
     """
-    return "always" if condition is None else _clause(condition, lists, most, negated=False, nested=False)
+    if condition is None:
+        return "always"
+    return in_one_line(*_clause(condition, lists, most, negated=False, nested=False))
 
 
 def say_figure(figure: Figure | None) -> str:
@@ -109,13 +111,7 @@ def outline(condition: Condition, lists: Lists, most: int | None = None) -> list
     One that counts no hints stays a single clause.
     """
     parts = condition.parts if isinstance(condition, And) else (condition,)
-    clauses: list[Clause] = []
-    for part in parts:
-        count = part.part if isinstance(part, Not) else part
-        if isinstance(count, Count) and not _only_near(count):
-            clauses.append(_hints(count, lists, most, negated=count is not part))
-        else:
-            clauses.append((_clause(part, lists, most, negated=False, nested=True), []))
+    clauses = [_clause(part, lists, most, negated=False, nested=True) for part in parts]
     return clauses if any(hints for _, hints in clauses) else [(say(condition, lists, most), [])]
 
 
@@ -158,37 +154,30 @@ def in_order(match: Match, lists: Lists) -> list[str]:
     return lists[match.list_name].ordered() if match.list_name else sorted(match.values)
 
 
-def _clause(condition: Condition, lists: Lists, most: int | None, *, negated: bool, nested: bool) -> str:
+def _clause(condition: Condition, lists: Lists, most: int | None, *, negated: bool, nested: bool) -> Clause:
     if isinstance(condition, Match):
-        return _single(condition, lists, most, negated)
+        return _single(condition, lists, most, negated), []
     if isinstance(condition, Not):
         return _clause(condition.part, lists, most, negated=not negated, nested=nested)
     if isinstance(condition, Count):
         return _count(condition, lists, most, negated)
     # A negation moves inwards, by De Morgan's laws: "not (a or b)" reads as "not a, and not b".
     joint = ", and " if isinstance(condition, And) != negated else ", or "
-    clause = joint.join(_clause(part, lists, most, negated=negated, nested=True) for part in condition.parts)
-    return f"({clause})" if nested else clause
+    parts = (_clause(part, lists, most, negated=negated, nested=True) for part in condition.parts)
+    clause = joint.join(in_one_line(*part) for part in parts)
+    return f"({clause})" if nested else clause, []
 
 
-def _count(count: Count, lists: Lists, most: int | None, negated: bool) -> str:
-    near = _only_near(count)
-    if near is None:
-        return in_one_line(*_hints(count, lists, most, negated))
-    names = _some(list(map(quoted, in_order(near, lists))), most, "and")
-    words = f"{_list_title(near.list_name)}{f' ({names})' * (most != 0)}" if near.list_name else names
+def _count(count: Count, lists: Lists, most: int | None, negated: bool) -> Clause:
     amount = f"{'fewer than' if negated else 'at least'} {count.least}"
-    return f"{amount} of {words} {_be(count.least)} {_where(near, lists)}"
-
-
-def _hints(count: Count, lists: Lists, most: int | None, negated: bool) -> Clause:
-    """A count of several parts as a clause, and a clause for each part."""
+    if near := _only_near(count):
+        names = _some(list(map(quoted, in_order(near, lists))), most, "and")
+        words = f"{_list_title(near.list_name)}{f' ({names})' * (most != 0)}" if near.list_name else names
+        return f"{amount} of {words} {_be(count.least)} {_where(near, lists)}", []
+    hints = [_single(part, lists, most, negated=False) for part in count.parts]
     if count.least == 1:
-        clause = f"{'none' if negated else 'any'} of these hints is found"
-    else:
-        amount = f"{'fewer than' if negated else 'at least'} {count.least}"
-        clause = f"{amount} of these hints are found, counting each word"
-    return clause, [_single(part, lists, most, negated=False) for part in count.parts]
+        return f"{'none' if negated else 'any'} of these hints is found", hints
+    return f"{amount} of these hints are found, counting each word", hints
 
 
 def _only_near(count: Count) -> Match | None:

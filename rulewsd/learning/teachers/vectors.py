@@ -60,11 +60,7 @@ class Vectors:
     def knows(self, word: str) -> bool:
         return bool(self._rows_of(word))
 
-    def frequencies(self, words: Sequence[str]) -> Floats:
-        """In proportion to how common the words are. A function word, or an unknown one, has 0."""
-        return np.array([self._frequency.get(word, 0.0) for word in words])
-
-    def of(self, words: Sequence[str]) -> tuple[Floats, Floats]:
+    def _directions(self, words: Sequence[str]) -> tuple[Floats, Floats]:
         """Each word's direction, and a strength up to 1: vague words have short vectors, unknown none."""
         raw = self._raw(words)
         lengths = np.linalg.norm(raw, axis=1)
@@ -79,12 +75,13 @@ class Vectors:
         words, columns = list(cases.topic_columns), list(cases.topic_columns.values())
         table = csr_array((np.ones(len(cases.rows)), (cases.rows, cases.columns)), (cases.size, cases.width))
         bags, cells = table[:, columns], np.ix_(present, columns)
-        directions, strengths = self.of(words)
+        directions, strengths = self._directions(words)
         weights, counts = model.weights.copy(), model.counts.copy()
         sums = weights[cells] + strengths * _log_odds(directions, bags, labels[present])
         # Lists and cues only add, and moving a word's weights together changes no decision.
         weights[cells] = (sums - np.median(sums, 0)).clip(0)
-        counts[cells] = _expected_counts(directions, self.frequencies(words), counts[cells])
+        frequencies = np.array([self._frequency.get(word, 0.0) for word in words])  # 0 for a function word
+        counts[cells] = _expected_counts(directions, frequencies, counts[cells])
         return WordWeights(weights, model.biases, counts)
 
     def _raw(self, words: Sequence[str]) -> Floats:
