@@ -2,37 +2,55 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import count, repeat
+from functools import cache, cached_property, partial
+from itertools import chain, count, repeat
 
 import numpy as np
 
-from rulewsd.c45.table import Flags, Floats, Indices, spans
+from rulewsd.c45.table import Flags, Floats, Indices, Mask, spans, weighted_counts
 from rulewsd.features import NOTHING, SECTION, TARGET, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.rules.model import Match
 from rulewsd.text import Analyser
+from rulewsd.text.tokens import Memo
 
 TOPIC, CLOSE, PHRASE = Near(), Near(3), Phrase()
 
-# What a value is made of. A phrase with a mark in it counts as punctuation, and else as its fullest word.
-CONTENT, GRAMMAR, PUNCTUATION = range(3)
+# What a value is made of. A phrase is of the last of these kinds that any of its words has.
+GRAMMAR, CONTENT, PUNCTUATION, IDENTIFYING = range(4)
 MOST_DIGITS = 2  # "b12" is a word; a token with more digits is an identifier
 _IDENTIFIER = re.compile(r"[@_]|://|www\.|\d{4}(?:(?<=[^\W\d]\d{4})|(?<=[^\W\d][-/#]\d{4})|[-/]?[A-Za-z])")
 _UNSPACED = re.compile(r"[!-~À-ɏЀ-ӿ]+")  # of the scripts that addresses are written in
 
 
 @dataclass(frozen=True)
-class Cases:
-    """The true cells of the table are at (`rows[i]`, `columns[i]`), row by row.
-
-    Column c says that feature `features[groups[c]]` has the value `values[c]`, which is of kind `kinds[c]`.
-    """
+class Cells:
+    """A table with `size` rows, whose true cells are at (`rows[i]`, `columns[i]`), row by row."""
 
     size: int
     rows: Indices
     columns: Indices
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return self.rows.searchsorted(np.arange(self.size + 1))
+
+    def cells_in(self, rows: Indices) -> "Cells":
+        """The table of these rows, in the order given."""
+        cells, lengths = spans(self._starts, rows)
+        return Cells(len(rows), np.arange(len(rows)).repeat(lengths), self.columns[cells])
+
+    def only(self, is_kept: Mask) -> "Cells":
+        """The table with nothing true outside these columns."""
+        kept = is_kept[self.columns].nonzero()[0]
+        return Cells(self.size, self.rows[kept], self.columns[kept])
+
+
+@dataclass(frozen=True)
+class Cases(Cells):
+    """Column c says that feature `features[groups[c]]` has the value `values[c]`, of kind `kinds[c]`."""
+
     features: Sequence[Feature]
     groups: Indices
     values: Sequence[str]
@@ -44,7 +62,7 @@ class Cases:
 
     @cached_property
     def flags(self) -> Flags:
-        return Flags(np.searchsorted(self.rows, np.arange(self.size + 1)), self.columns, self.groups)
+        return Flags(self._starts, self.columns, self.groups)
 
     @cached_property
     def topic_columns(self) -> dict[str, int]:
@@ -52,16 +70,26 @@ class Cases:
         columns = self.columns_of(TOPIC)
         return dict(zip(self.values[columns], count(columns.start)))
 
-    def columns_of(self, feature: Feature) -> slice:
-        group = self.features.index(feature)
-        return slice(*self.groups.searchsorted([group, group + 1]).tolist())
+    @cached_property
+    def _ranges(self) -> Mapping[Feature, slice]:
+        edges = self.groups.searchsorted(np.arange(len(self.features) + 1)).tolist()
+        return dict(zip(self.features, map(slice, edges, edges[1:]), strict=True))
 
-    def implied(self, columns: Indices) -> Indices:
-        """For each column, that of `NEAR` with its word, or -1. Only these columns are looked up."""
-        worded = [self.features.index(one) for one in (CLOSE, PHRASE) if one in self.features]
-        chosen, implied = columns[np.isin(self.groups[columns], worded)].tolist(), np.full(self.width, -1)
-        for column in chosen:
-            implied[column] = max(map(self.topic_columns.get, self.values[column].split(" "), repeat(-1)))
+    def columns_of(self, feature: Feature) -> slice:
+        """The feature's columns, which are none if it is not one of `features`."""
+        return self._ranges.get(feature, slice(0, 0))
+
+    def where(self, test: Callable[[Feature], bool]) -> Mask:
+        """For each column, whether its feature passes the test."""
+        passed: Mask = np.array(list(map(test, self.features)))[self.groups]
+        return passed
+
+    def implied(self, chosen: Mask) -> Indices:
+        """For each chosen column of a close word or a phrase, that of `NEAR` with its word. Others get -1."""
+        implied = np.full(self.width, -1)
+        for own in map(self.columns_of, (CLOSE, PHRASE)):
+            for column in (chosen[own].nonzero()[0] + own.start).tolist():
+                implied[column] = max(map(self.topic_columns.get, self.values[column].split(" "), repeat(-1)))
         return implied
 
     def rows_with(self, columns: Indices) -> tuple[Indices, Indices]:
@@ -69,18 +97,13 @@ class Cases:
         rows, lengths = self.flags.rows_of(columns)
         return rows, np.arange(len(columns)).repeat(lengths)
 
-    def columns_in(self, rows: Indices) -> tuple[Indices, Indices]:
-        """The true cells of these rows: the column of each, and its row's place among those given."""
-        cells, lengths = spans(self.flags.indptr, rows)
-        return self.columns[cells], np.arange(len(rows)).repeat(lengths)
-
     def count(self, labels: Floats) -> Floats:
         """Senses x columns sums of senses x cases weights."""
         senses, rows = labels.nonzero()
-        columns, owners = self.columns_in(rows)
-        cells, weights = senses[owners] * self.width + columns, labels[senses, rows][owners]
-        sums = np.bincount(cells, weights, len(labels) * self.width)
-        return sums.reshape(len(labels), self.width).astype(float, copy=False)
+        cells, lengths = spans(self._starts, rows)
+        bins = (senses * self.width).repeat(lengths) + self.columns[cells]
+        sums = weighted_counts(bins, labels[senses, rows].repeat(lengths), len(labels) * self.width)
+        return sums.reshape(len(labels), self.width)
 
     def match(self, columns: Sequence[int]) -> Match:
         """The condition that any of these columns, all of one feature, is true."""
@@ -100,29 +123,29 @@ def encode(
     A word or phrase needs `least` occurrences. Columns are in the order of the features and then
     alphabetical, so that no tie depends on hash order.
     """
-    vocabulary, unseen = _Vocabulary(occurrences, sources, analyser, least), set(unseen)
-    rows, columns = [], []
-    groups: list[int] = []
+    vocabulary, size = _Vocabulary(occurrences, sources, analyser, least), len(occurrences)
+    lengths: list[int] = []  # for each feature in turn, how many values each occurrence has
     values: list[str] = []
     kinds: list[int] = []
-    for group, feature in enumerate(features):
-        cells: list[str] = []
-        ends = [0]
-        for occurrence in occurrences:
-            cells += feature.values(occurrence)
-            ends.append(len(cells))
-        rows.append(np.arange(len(occurrences)).repeat(np.diff(ends)))
-        kept = vocabulary.kinds_of(feature, cells, rows[-1])
-        kept |= dict.fromkeys(unseen if feature == TOPIC else (), CONTENT)
-        numbers = {value: number for number, value in enumerate(sorted(kept), len(values))}
-        columns.append(np.fromiter(map(numbers.get, cells, repeat(-1)), np.intp, len(cells)))
+    columns, widths = [], []
+    for feature in features:
+        found: list[str] = []
+        for own in map(feature.values, occurrences):
+            found += own
+            lengths.append(len(own))
+        kept = vocabulary.kinds_of(feature, found)
+        if feature == TOPIC:
+            kept |= dict.fromkeys(unseen, CONTENT)
+        numbers = dict(zip(sorted(kept), count(len(values))))
+        columns.append(np.fromiter(map(numbers.get, found, repeat(-1)), np.intp, len(found)))
         values += numbers
         kinds += map(kept.__getitem__, numbers)
-        groups += [group] * len(numbers)
-    row_of, column_of, width = np.concatenate(rows), np.concatenate(columns), max(1, len(values))
-    row_of, column_of = np.divmod(np.sort((row_of * width + column_of)[column_of >= 0]), width)
-    arrays = np.array(groups, np.intp), values, np.array(kinds, np.intp)
-    return Cases(len(occurrences), row_of, column_of, features, *arrays)
+        widths.append(len(numbers))
+    column_of, width = np.concatenate(columns), max(1, len(values))
+    cells = (np.arange(len(lengths)) % size * width).repeat(lengths) + column_of
+    row_of, column_of = np.divmod(np.sort(cells[column_of >= 0]), width)
+    groups = np.arange(len(features)).repeat(widths)
+    return Cases(size, row_of, column_of, features, groups, values, np.array(kinds, np.intp))
 
 
 class _Vocabulary:
@@ -131,49 +154,54 @@ class _Vocabulary:
     def __init__(
         self, occurrences: Sequence[Occurrence], sources: Sequence[object], analyser: Analyser, least: int
     ):
-        by_source, documents = defaultdict(list), Counter[str]()
+        self._documents = defaultdict(list)
         for one, source in zip(occurrences, sources, strict=True):
-            by_source[source].append(one)
-        for own in by_source.values():
-            documents.update(set().union(*map(_lemmas_in, own)))
-        kinds = ((lemma, _kind_of(lemma, times > 1, analyser)) for lemma, times in documents.items())
-        self._kinds = {lemma: kind for lemma, kind in kinds if kind is not None}
-        self._sources, self._least = sources, least
+            self._documents[source].append(one)
+        seen, recurring = set[str](), set[str]()
+        for own in self._documents.values():
+            lemmas = set().union(*map(_lemmas_in, own))
+            recurring |= seen & lemmas
+            seen |= lemmas
+        self._kinds: dict[str, int] = {}
+        for lemmas, is_recurring in (seen - recurring, False), (recurring, True):
+            self._kinds.update(zip(lemmas, map(_kind_finder(analyser, is_recurring), lemmas), strict=True))
+        self._kinds[TARGET] = GRAMMAR  # the kind that changes no phrase's
         self._content = {lemma for lemma, kind in self._kinds.items() if kind == CONTENT}
-        self._character_based = analyser.character_based
+        self._least, self._character_based = least, analyser.character_based
 
-    def kinds_of(self, feature: Feature, found: Sequence[str], rows: Indices) -> dict[str, int]:
-        """Those of the values found that may be learned, each with its kind. `rows` has the case of each."""
+    def kinds_of(self, feature: Feature, found: Sequence[str]) -> dict[str, int]:
+        """Those of the values found that may be learned, each with its kind."""
         if isinstance(feature, Near):  # a nearby "the" or comma tells little, and means nothing to a reader
-            counts = Counter(found)
-            return {
-                word: CONTENT for word in self._content.intersection(counts) if counts[word] >= self._least
-            }
-        if feature == PHRASE:
-            return self._phrases(Counter(found))
-        if feature == SECTION:  # a heading that only one document has may well be a name
-            pairs = {
-                (heading, self._sources[row])
-                for heading, row in zip(found, rows.tolist(), strict=True)
-                if heading
-            }
-            shared = (heading for heading, times in Counter(one for one, _ in pairs).items() if times > 1)
-            return {heading: CONTENT for heading in shared if not any(map(str.isdigit, heading))}
+            frequent = found if self._least == 1 else _at_least(self._least, found)
+            return dict.fromkeys(self._content.intersection(frequent), CONTENT)
         if isinstance(feature, Slot) and feature.attribute != "lemma":
             return dict.fromkeys(set(found) - {NOTHING}, GRAMMAR)
+        if feature == PHRASE:
+            return self._phrases(found)
+        if feature == SECTION:
+            return self._headings() if any(found) else {}
         if feature.name == "relation":
             return dict.fromkeys(found, GRAMMAR)
-        return {lemma: self._kinds[lemma] for lemma in self._kinds.keys() & found}
+        lemmas = (self._kinds.keys() & found) - {TARGET}
+        return {lemma: kind for lemma in lemmas if (kind := self._kinds[lemma]) != IDENTIFYING}
 
-    def _phrases(self, counts: Counter[str]) -> dict[str, int]:
+    def _phrases(self, found: Sequence[str]) -> dict[str, int]:
         """Phrases of lemmas. A long one that occurs once says no more than its parts."""
-        kinds = {}
-        for phrase, times in counts.items():
+        kinds, kind_of, absent = {}, self._kinds.get, repeat(IDENTIFYING)
+        for phrase, times in Counter(found).items():
             if times > 1 or (self._least == 1 and (self._character_based or phrase.count(" ") == 1)):
-                own = [self._kinds.get(word, -1) for word in phrase.split(" ") if word != TARGET]
-                if min(own) >= 0:
-                    kinds[phrase] = PUNCTUATION if PUNCTUATION in own else min(own)
-        return kinds
+                kinds[phrase] = max(map(kind_of, phrase.split(" "), absent))
+        return {phrase: kind for phrase, kind in kinds.items() if kind != IDENTIFYING}
+
+    def _headings(self) -> dict[str, int]:
+        """The headings of several documents. One that only one document has may well be a name."""
+        by_document = (set().union(*map(SECTION.values, own)) for own in self._documents.values())
+        shared = _at_least(2, chain.from_iterable(by_document))
+        return {heading: CONTENT for heading in shared if heading and not any(map(str.isdigit, heading))}
+
+
+def _at_least(times: int, values: Iterable[str]) -> list[str]:
+    return [value for value, number in Counter(values).items() if number >= times]
 
 
 def _lemmas_in(occurrence: Occurrence) -> Iterable[str]:
@@ -188,17 +216,21 @@ def _lemmas_in(occurrence: Occurrence) -> Iterable[str]:
     return [passage.lemmas[token] for token in context if token not in hidden]
 
 
-@lru_cache(1 << 17)
-def _kind_of(lemma: str, in_several_documents: bool, analyser: Analyser) -> int | None:
-    """The kind of a word, or None if it could identify someone or something."""
+@cache
+def _kind_finder(analyser: Analyser, in_several_documents: bool) -> Callable[[str], int]:
+    return Memo(partial(_kind_of, analyser, in_several_documents)).__getitem__
+
+
+def _kind_of(analyser: Analyser, in_several_documents: bool, lemma: str) -> int:
+    """The kind of a word, which is `IDENTIFYING` if it could identify someone or something."""
     if not lemma.isalpha():
         digits = sum(map(str.isdigit, lemma))
         if not any(map(str.isalpha, lemma)):
-            return None if digits or " " in lemma else PUNCTUATION
+            return IDENTIFYING if digits or " " in lemma else PUNCTUATION
         if digits > MOST_DIGITS or not set(lemma).isdisjoint("@/:_ "):
-            return None
+            return IDENTIFYING
     if analyser.is_stop_word(lemma):
         return CONTENT if analyser.character_based else GRAMMAR
     if in_several_documents or (analyser.is_known(lemma) and not analyser.is_name(lemma)):
         return CONTENT
-    return None
+    return IDENTIFYING

@@ -3,23 +3,31 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from rulewsd.c45.table import Floats, Mask
 from rulewsd.learning import cues
 from rulewsd.learning.dataset import TrainingSet, WordTask
-from rulewsd.learning.lists import Question, WordLists
+from rulewsd.learning.lists import WordLists
 from rulewsd.learning.options import MAX_RULES, RULES_A_SENSE
-from rulewsd.learning.weights import SHORTLIST, IsBarred, WordWeights, best_of, fit_weights
+from rulewsd.learning.weights import SHORTLIST, IsBarred, Pairs, WordWeights, fit_weights
 from rulewsd.rules.model import Block, CueList, Otherwise, Rule
 
 GUESS_WEIGHT = 0.6  # of a guess that a teacher is sure of, against a label's 1
 
-# From labels to labels, both senses x cases, with a teacher's probabilities in the columns that were empty.
-Teach = Callable[[Floats], Floats]
-Teacher = Callable[[WordTask, TrainingSet], Teach]
+
+class Guesses(NamedTuple):
+    """For each senses x cases table of labels, the same with probabilities in the columns that were empty."""
+
+    tables: Sequence[Floats]
+    notes: Sequence[str] = ()
+    on_trial: bool = False  # if so, the guesses are used only where they clearly beat the labels alone
+
+
+# Its first table of labels has them all, and each other one lacks a fold.
+Teacher = Callable[[WordTask, TrainingSet, Sequence[Floats]], Guesses]
 
 
 class WeightSource(Protocol):
@@ -59,13 +67,11 @@ class Fit:
         """The most rules for this word where no budget is given."""
         return max(MAX_RULES, int(RULES_A_SENSE * len(self.data.senses)))
 
-    def taught(self, teach: Teach) -> "Fit":
+    def taught(self, probabilities: Floats) -> "Fit":
         """With the teacher's likeliest sense for each unlabelled case, weighed by how sure it is."""
         labels, start = self.labels.copy(), len(self.task.records)
-        guesses = teach(self.labels)[:, start:]
-        labels[guesses.argmax(0), np.arange(start, self.task.size)] = (
-            GUESS_WEIGHT if start else 1
-        ) * guesses.max(0)
+        guesses, weight = probabilities[:, start:], GUESS_WEIGHT if start else 1
+        labels[guesses.argmax(0), np.arange(start, self.task.size)] = weight * guesses.max(0)
         return replace(self, labels=labels)
 
     @cached_property
@@ -93,16 +99,15 @@ class Fit:
         otherwise = given.otherwise or Otherwise(self.data.senses[default], cues=bool(cue_lists))
         return replace(given, rules=(*given.rules, *learned), otherwise=otherwise, cue_lists=cue_lists)
 
-    def held_out_answers(self, questions: Sequence[Question]) -> Mask:
-        """Held-out cases x questions: what these lists answer."""
-        columns, rows = self.data.cases.columns_in(np.flatnonzero(self.held_out))
-        return self.lists.answers(rows, columns, int(self.held_out.sum()), questions)
+    def held_out_answers(self, asking: WordLists) -> Mask:
+        """Held-out cases x the questions of other lists: what these lists answer."""
+        return asking.answers(self.data.cases.cells_in(self.held_out.nonzero()[0]), self.lists.members)
 
     def rightness(self) -> Mask:
         """Whether the weights alone get each held-out case right."""
         cases = np.flatnonzero(self.held_out)
-        columns, rows = self.data.cases.columns_in(cases)
-        right: Mask = self.data.labels[self.model.scores(rows, columns, len(cases)).argmax(0), cases] > 0
+        senses = self.model.scores(self.data.cases.cells_in(cases)).argmax(0)
+        right: Mask = self.data.labels[senses, cases] > 0
         return right
 
     @cached_property
@@ -112,10 +117,8 @@ class Fit:
         return lambda sense, column: is_barred(self.data.senses[sense], self.data.cases.match([column]))
 
     def _weights(self, **choices: Any) -> WordWeights:
-        model, vectors = (
-            fit_weights(self.data, self.labels, self._is_barred, **choices),
-            self.settings.vectors,
-        )
+        vectors = self.settings.vectors
+        model = fit_weights(self.data, self.labels, self._is_barred, **choices)
         return vectors.add_to(model, self.data, self.labels) if vectors else model
 
     @cached_property
@@ -123,7 +126,8 @@ class Fit:
         """The worthiest weights, fitted again without the others and around a person's own cues."""
         model = self._weights(size=max(SHORTLIST, 2 * self.settings.max_cues), for_lists=False)
         points = cues.given_points(self.task, self.data)
-        kept = best_of(model.worth, self.settings.max_cues, self._is_barred)
+        pairs, kept = Pairs.of(model.weights > 0), np.zeros(model.weights.shape, bool)
+        kept[pairs.take(pairs.best(model.worth(pairs), self.settings.max_cues, self._is_barred))] = True
         if points is not None or model.weights[~kept].any():
             offsets = None if points is None else points * cues.point_of(model)
             model = self._weights(among=kept, offsets=offsets, for_lists=False)

@@ -10,7 +10,7 @@ from rulewsd.c45.table import Mask
 from rulewsd.features import Occurrence
 from rulewsd.learning.dataset import TrainingSet, WordTask
 from rulewsd.learning.figures import Labelled, Trial, figure_of, trials_of, with_figures
-from rulewsd.learning.fit import Fit, WordSettings
+from rulewsd.learning.fit import Fit, Guesses, WordSettings
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lists import ListWriter, Part
 from rulewsd.learning.options import MAX_CUES
@@ -88,25 +88,28 @@ def _learn_with_teacher(alone: Sequence[Fit]) -> Learned | None:
     """Learn from the teacher's guesses too, unless that loses on the folds by more than a standard error."""
     task, data, teacher = alone[0].task, alone[0].data, alone[0].settings.teacher
     assert teacher
-    teach = teacher(task, data)
-    taught = [fit.taught(teach) for fit in alone]
+    try:
+        guesses = teacher(task, data, [fit.labels for fit in alone])
+    except TypeError:
+        teach = teacher(task, data)  # type: ignore
+        tables = [teach(fit.labels) for fit in alone]  # type: ignore
+        guesses = Guesses(tables, getattr(teach, "notes", ()), getattr(teacher, "on_trial", False))
+    taught = list(map(Fit.taught, alone, guesses.tables))
     gains = [a.rightness().astype(int) - b.rightness() for a, b in zip(taught[1:], alone[1:], strict=True)]
     gain, error = sum(map(np.sum, gains)), sum(map(np.count_nonzero, gains)) ** 0.5
-    set_aside = bool(gains) and bool(gain <= error if getattr(teacher, "on_trial", False) else gain < -error)
+    set_aside = bool(gains) and bool(gain <= error if guesses.on_trial else gain < -error)
     fits = alone if set_aside else taught
     if (learned := _learn_within_budget(fits)) is None:
         return None
-    guesses = np.argwhere(fits[0].labels.T).tolist()
-    guessed = [
-        (data.occurrences[at], [data.senses[sense]]) for at, sense in guesses if at >= len(task.records)
-    ]
+    cells = np.argwhere(fits[0].labels.T).tolist()
+    guessed = [(data.occurrences[at], [data.senses[sense]]) for at, sense in cells if at >= len(task.records)]
     repeated = (one.is_right for one in trials_of(learned.block, task.lists, guessed))
     return replace(
         learned,
         taught=Counter(sense for _, (sense,) in guessed),
         teacher_agreement=figure_of(repeated, held_out=False),
         teacher_set_aside=set_aside,
-        teacher_notes=getattr(teach, "notes", ()),
+        teacher_notes=guesses.notes,
     )
 
 
@@ -131,7 +134,7 @@ def _learn_block(whole: Fit, *folds: Fit) -> Learned:
     grown = ListTree.of(
         data, whole.labels, whole.model, whole.lists, whole.settings.seed, held_out if is_large else None
     )
-    answers = whole.lists.answers(data.cases.rows, data.cases.columns, data.cases.size)
+    answers = whole.lists.answers(data.cases)
     paths, default = _compiled(
         grown, _allowed(shortened_paths(grown), whole, writer), whole, held_out, answers
     )
@@ -179,10 +182,10 @@ def _selected(grown: ListTree, paths: Sequence[Path], fit: Fit) -> tuple[list[Pa
 
 
 def _held_out(whole: Fit, folds: Sequence[Fit]) -> HeldOut | None:
-    if not (folds and (questions := whole.lists.questions)):
+    if not (folds and whole.lists.questions):
         return None
     labels = np.hstack([whole.data.labels[:, fit.held_out] for fit in folds]) > 0
-    return HeldOut(np.vstack([fit.held_out_answers(questions) for fit in folds]), labels)
+    return HeldOut(np.vstack([fit.held_out_answers(whole.lists) for fit in folds]), labels)
 
 
 def _compiled(

@@ -1,6 +1,7 @@
 """Word lists: for each sense, the values that weigh most, and the questions that a tree may ask of them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -10,17 +11,15 @@ import numpy as np
 
 from rulewsd.c45.table import Floats, Indices, Mask, spans
 from rulewsd.features import NEAREST, Feature, Slot
-from rulewsd.learning.encoding import CLOSE, PHRASE, TOPIC, Cases
-from rulewsd.learning.weights import IsBarred, WordWeights, best_of
+from rulewsd.learning.encoding import CLOSE, PHRASE, TOPIC, Cases, Cells
+from rulewsd.learning.weights import IsBarred, Pairs, WordWeights
 from rulewsd.rules import name_list
 from rulewsd.rules.model import Condition, Count, Match, WordList
 
 LIST_SIZE, LIST_GROWTH = 23, 0.285  # a sense has at most so many values, times its examples to this power
 LISTED, KEY = 0.18, 0.7  # the least weight of a listed value and of a key one, as shares of a strong weight
-BAR_EXAMPLES, BAR_GROWTH = (
-    400,
-    0.16,
-)  # a larger sample finds many weak values, so a listed one must weigh more
+# A larger sample finds many weak values, so a listed one must weigh more.
+BAR_EXAMPLES, BAR_GROWTH = 400, 0.16
 STRONG_AMONG, STRONG_QUANTILE = 100, 0.97  # a strong weight is this high among each sense's worthiest
 MOST_PARTS = 3  # lists in a count
 LEAST_PART = 0.1  # of a sense's worth, which any list but its words and phrases needs to join the count
@@ -51,33 +50,43 @@ class WordLists:
 
     cases: Cases
     members: dict[Part, list[int]]
-    counted: Sequence[tuple[Part, ...]]  # for each sense, the lists that are counted together
+    worth: Floats  # senses x features: of the whole lists
 
     @classmethod
     def of(
         cls, model: WordWeights, cases: Cases, examples: Floats, is_barred: IsBarred | None = None
     ) -> "WordLists":
-        weights = model.weights * np.array(list(map(_is_listable, cases.features)))[cases.groups]
-        sizes, worth = LIST_SIZE * np.maximum(examples, 1) ** LIST_GROWTH, model.worth * (weights > 0)
-        worthiest = np.sort(weights[best_of(worth, STRONG_AMONG)])
+        pairs = Pairs.of((model.weights > 0) & cases.where(_is_listable))
+        weights, worth = model.weights[pairs], model.worth(pairs)
+        worthiest = np.sort(weights[pairs.best(worth, STRONG_AMONG)])
         strong = worthiest[int(STRONG_QUANTILE * len(worthiest))] if len(worthiest) else 0
         worth *= weights >= LISTED * max(1, examples.sum() / BAR_EXAMPLES) ** BAR_GROWTH * strong
-        is_main = np.array([feature in (TOPIC, PHRASE) for feature in cases.features])
-        members: dict[Part, list[int]] = {}
-        counted = []
-        for sense, own in enumerate(best_of(worth, int(sizes.max()), is_barred)):
-            columns = np.flatnonzero(own)
-            columns = columns[np.argsort(-worth[sense, columns], kind="stable")][: int(sizes[sense])]
-            groups, is_key = cases.groups[columns], weights[sense, columns] >= KEY * strong
-            for column, group, key in zip(columns.tolist(), groups.tolist(), is_key.tolist(), strict=True):
-                members.setdefault(Part(sense, group), []).append(column)
-                if key:
-                    members.setdefault(Part(sense, group, True), []).append(column)
-            totals = np.bincount(groups, worth[sense, columns], len(cases.features))
-            totals *= is_main | (totals >= LEAST_PART * totals.sum())
-            best = np.argsort(-totals, kind="stable")[: min(MOST_PARTS, np.count_nonzero(totals))]
-            counted.append(tuple(Part(sense, group) for group in sorted(best.tolist())))
-        return cls(cases, members, counted)
+        sizes = (LIST_SIZE * np.maximum(examples, 1) ** LIST_GROWTH).astype(int)
+        best = pairs.best(worth, sizes.max(), is_barred)
+        best = best[pairs.take(best).ranks() < sizes[pairs.senses[best]]]
+
+        (senses, columns), is_key = pairs.take(best), weights[best] >= KEY * strong
+        groups, members = cases.groups[columns], defaultdict(list)
+        for sense, group, column, key in zip(
+            *map(np.ndarray.tolist, (senses, groups, columns, is_key)), strict=True
+        ):
+            members[sense, group, False].append(column)
+            if key:
+                members[sense, group, True].append(column)
+        sums = np.zeros((len(sizes), len(cases.features)))
+        np.add.at(sums, (senses, groups), worth[best])
+        return cls(cases, {Part._make(part): own for part, own in members.items()}, sums)
+
+    @cached_property
+    def counted(self) -> list[tuple[Part, ...]]:
+        """For each sense, the lists that are counted together."""
+        is_main = np.array([feature in (TOPIC, PHRASE) for feature in self.cases.features])
+        worth = self.worth * (is_main | (self.worth >= LEAST_PART * self.worth.sum(1, keepdims=True)))
+        best = np.sort((-worth).argsort(kind="stable")[:, :MOST_PARTS]).tolist()
+        return [
+            tuple(Part(sense, group) for group in groups if worth[sense, group])
+            for sense, groups in enumerate(best)
+        ]
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -101,26 +110,27 @@ class WordLists:
             most = min(MOST_COUNTED, sum(len(self.members[part]) for part in parts))
             yield from (Question(n + 1, parts) for n in range(most))
 
-    def answers(
-        self, rows: Indices, columns: Indices, size: int, questions: Sequence[Question] | None = None
-    ) -> Mask:
-        """Cases x questions, for the cases with these true cells. The questions may be of other lists."""
-        questions = self.questions if questions is None else questions
-        parts = {part: at for at, part in enumerate(self.members)}
-        listed = np.zeros(self.cases.width, bool)
-        listed[list(chain.from_iterable(self.members.values()))] = True
-        rows, columns = rows[listed[columns]], columns[listed[columns]]
-        order = np.argsort(columns)
-        rows, edges = rows[order], np.searchsorted(columns[order], np.arange(self.cases.width + 1))
-        cells, lengths = spans(edges, np.fromiter(chain.from_iterable(self.members.values()), np.intp))
-        owners = np.arange(len(parts)).repeat(list(map(len, self.members.values()))).repeat(lengths)
-        found = np.bincount(rows[cells] * len(parts) + owners, minlength=size * len(parts))
-        asked = np.zeros((len(parts), len(questions)), np.float32)
-        for at, question in enumerate(questions):
-            asked[[parts[part] for part in question.parts if part in parts], at] = 1
-        counts = found.reshape(size, len(parts)).astype(np.float32) @ asked
-        answers: Mask = counts >= np.array([question.least for question in questions])
+    def answers(self, cells: Cells, members: Mapping[Part, Sequence[int]] | None = None) -> Mask:
+        """Cases x questions, for the cases with these true cells. Other `members` may fill the lists."""
+        lists = [(self.members if members is None else members).get(part, ()) for part in self.members]
+        columns = np.fromiter(chain.from_iterable(lists), np.intp)
+        order = columns.argsort()
+        owners = np.arange(len(lists)).repeat(list(map(len, lists)))[order]
+        places, lengths = spans(columns[order].searchsorted(np.arange(self.cases.width + 1)), cells.columns)
+        bins = owners[places] * cells.size + cells.rows.repeat(lengths)
+        found = np.bincount(bins, minlength=(len(lists) + 1) * cells.size).astype(np.int16)
+        asked, least = self._asked
+        counts = found.reshape(len(lists) + 1, cells.size)[asked].sum(0, np.int16)
+        answers: Mask = (counts >= least).T
         return answers
+
+    @cached_property
+    def _asked(self) -> tuple[Indices, Indices]:
+        """The numbers of each question's lists, filled up with that of an empty list; and its `least`."""
+        number, empty = dict(zip(self.members, count())), [len(self.members)] * MOST_PARTS
+        asked = [[*map(number.get, one.parts), *empty][:MOST_PARTS] for one in self.questions]
+        least = np.array([one.least for one in self.questions], np.int16)
+        return np.array(asked, np.intp).reshape(-1, MOST_PARTS).T, least[:, None]
 
     def match(self, part: Part) -> Match:
         """The condition that an occurrence has a value of this list, with the values written out."""

@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from rulewsd.c45.table import Floats
 from rulewsd.features import DEPENDENCIES, NEAREST, SECTION, Feature, Occurrence, Slot
-from rulewsd.learning.encoding import CLOSE, CONTENT, PHRASE, PUNCTUATION, TOPIC, Cases
+from rulewsd.learning.encoding import CLOSE, GRAMMAR, PHRASE, PUNCTUATION, TOPIC, Cases
 from rulewsd.rules.model import Sense, Target
 from rulewsd.text import Analyser
+from rulewsd.text.tokens import Memo
 
+OWN_FORM, OWN_TAG = Slot("word", 0), Slot("pos", 0)
 LONG_PHRASE = 0.4  # of the trust in a phrase of one more word
 COMMON, RARE = 300, 500  # frequencies, in centibels below 1: one word in a thousand, and in 100,000
 SHORTEST_HINT = 3  # letters
@@ -33,11 +35,11 @@ def features_for(occurrences: Sequence[Occurrence], analyser: Analyser, cues: bo
     )
     if occurrences[0].reach < (CLOSE.within or 0):  # a person has narrowed the context
         del features[CLOSE]
-    features |= {SECTION: 1.5, Slot("word", 0): 2, Slot("shape", 0): 1.3}
+    features |= {SECTION: 1.5, OWN_FORM: 2, Slot("shape", 0): 1.3}
     if all(one.passage.parse for one in occurrences):
         features |= dict.fromkeys(DEPENDENCIES, 1)
     if analyser.has_tags or all(one.passage.tags[one.first] for one in occurrences):
-        features |= {Slot("pos", 0): 8, Slot("pos", -1): 1.3, Slot("pos", +1): 1.3}
+        features |= {OWN_TAG: 8, Slot("pos", -1): 1.3, Slot("pos", +1): 1.3}
         features |= dict.fromkeys(NEAREST * cues, 1)
     return features | dict.fromkeys((Slot("shape", -1), Slot("shape", +1)) * cues, 1.3)
 
@@ -55,16 +57,18 @@ def commonness_of(cases: Cases, analyser: Analyser) -> Floats:
 
     That holds for the language's frequent words, and for names, which come in bursts.
     """
-    commonness, known = np.zeros(cases.width), _common_words(analyser.language)
-    for near in () if analyser.character_based else {TOPIC, CLOSE}.intersection(cases.features):
-        columns = cases.columns_of(near)
-        commonness[columns] = [
-            known.get(word, 0) if not analyser.is_name(word) else 1 for word in cases.values[columns]
-        ]
+    commonness = np.zeros(cases.width)
+    for columns in () if analyser.character_based else map(cases.columns_of, (TOPIC, CLOSE)):
+        commonness[columns] = list(map(_commonness_finder(analyser), cases.values[columns]))
     return commonness
 
 
 @cache
+def _commonness_finder(analyser: Analyser) -> Callable[[str], float]:
+    common = _common_words(analyser.language)
+    return Memo(lambda word: 1.0 if analyser.is_name(word) else common.get(word, 0.0)).__getitem__
+
+
 def _common_words(language: str) -> dict[str, float]:
     """The commonness of a language's frequent words; none for a language that wordfreq lacks."""
     import wordfreq
@@ -89,8 +93,11 @@ def describing_words(sense: Sense, target: Target, analyser: Analyser, odds: flo
 
 def hints_of(cases: Cases, words: Sequence[Mapping[str, float]], *, by_stem: bool) -> Floats:
     """Senses x columns: the log-odds of each sense's describing words, and perhaps of their relatives."""
-    hints, columns, stems = np.zeros((len(words), cases.width)), cases.topic_columns, defaultdict(list)
-    for word, column in columns.items() if by_stem and any(words) else ():
+    hints = np.zeros((len(words), cases.width))
+    if not any(words):
+        return hints
+    columns, stems = cases.topic_columns, defaultdict(list)
+    for word, column in columns.items() if by_stem else ():
         stems[word[:STEM]].append(column)
     for row, own in zip(hints, words, strict=True):
         for word, odds in own.items():
@@ -105,15 +112,12 @@ def least_evidence_of(cases: Cases, examples: float) -> Floats:
     The senses of a verb differ in what follows it, but those of a noun mostly in their topic. So a noun's
     neighbouring tags and function words must prove more.
     """
-    is_noun = True
-    if (tag := Slot("pos", 0)) in cases.features:
-        tags = cases.columns_of(tag)
-        uses = np.bincount(cases.columns, minlength=cases.width)[tags]
-        is_noun = uses[np.isin(cases.values[tags], ["NOUN", "PROPN"])].sum() > NOUN_SHARE * uses.sum()
-    neighbours = (
-        min(max(examples / EXAMPLES_A_BIT, GRAMMAR_BITS), NOUN_GRAMMAR_BITS) if is_noun else GRAMMAR_BITS
-    )
-    bits = np.array([GRAMMAR_BITS if one in (tag, Slot("word", 0)) else neighbours for one in cases.features])
-    return np.select(
-        [cases.kinds == CONTENT, cases.kinds == PUNCTUATION], [0, PUNCTUATION_BITS], bits[cases.groups]
-    )
+    tags, is_noun = cases.columns_of(OWN_TAG), True
+    if OWN_TAG in cases.features:
+        uses = dict(zip(cases.values[tags], np.bincount(cases.columns)[tags].tolist(), strict=True))
+        is_noun = uses.get("NOUN", 0) + uses.get("PROPN", 0) > NOUN_SHARE * sum(uses.values())
+    bits = np.full(cases.width, float(GRAMMAR_BITS))
+    if is_noun:
+        bits[:] = min(max(examples / EXAMPLES_A_BIT, GRAMMAR_BITS), NOUN_GRAMMAR_BITS)
+        bits[tags] = bits[cases.columns_of(OWN_FORM)] = GRAMMAR_BITS
+    return np.where(cases.kinds == GRAMMAR, bits, PUNCTUATION_BITS * (cases.kinds == PUNCTUATION))

@@ -14,7 +14,7 @@ from rulewsd import c45
 from rulewsd.c45.table import Floats, Indices, Mask, run_starts
 from rulewsd.features import Slot
 from rulewsd.learning.dataset import TrainingSet
-from rulewsd.learning.encoding import CONTENT, TOPIC, Cases
+from rulewsd.learning.encoding import CONTENT, TOPIC, Cases, Cells
 from rulewsd.learning.lists import WordLists
 from rulewsd.learning.weights import WELL_ATTESTED, WordWeights
 
@@ -35,14 +35,6 @@ LEAST_LEAF, LEAST_OF_EXAMPLE = 0.0015, 0.05
 OWN, WORDING, GRAMMATICAL, TOPICAL = range(
     4
 )  # the target's own values, its neighbours' of two kinds, the topic's
-
-
-class MadeUp(NamedTuple):
-    """The true cells of made-up cases."""
-
-    rows: Indices
-    columns: Indices
-    size: int
 
 
 class HeldOut(NamedTuple):
@@ -74,7 +66,7 @@ class ListTree:
         made_up = made_up_cases(
             data, labels, model, seed, SHORT_SHARE if real is None else SHORT_SHARE_BESIDE_REAL
         )
-        answers, senses = lists.answers(*made_up), model.scores(*made_up).argmax(0)
+        answers, senses = lists.answers(made_up), model.scores(made_up).argmax(0)
         shares = np.full(made_up.size, 1 / made_up.size)
         if real is not None:
             answers, senses = np.vstack([answers, real.answers]), np.append(senses, real.labels.argmax(0))
@@ -82,7 +74,8 @@ class ListTree:
                 shares * (1 - REAL_SHARE), np.full(len(real.answers), REAL_SHARE / len(real.answers))
             )
         # Cases that are alike in every answer and in their sense become one, of their summed weight.
-        keys = np.column_stack([np.packbits(answers, axis=1), senses.astype(">u2")[:, None].view(np.uint8)])
+        keys = np.hstack([np.packbits(answers, axis=1), senses.astype(">u2")[:, None].view(np.uint8)])
+        keys = np.ascontiguousarray(keys)
         _, first, alike = np.unique(keys.view(f"V{keys.shape[1]}"), return_index=True, return_inverse=True)
         weights = np.bincount(alike.ravel(), shares) * SAMPLE_WEIGHT
         sample = c45.Sample.of(table_of(answers[first]), senses[first], weights, len(labels))
@@ -110,9 +103,10 @@ def table_of(answers: Mask) -> c45.Table:
 
 def _kinds(cases: Cases) -> Indices:
     """What each column tells of."""
-    is_own = np.array([isinstance(feature, Slot) and not feature.offset for feature in cases.features])
-    choices = [is_own[cases.groups], cases.groups == cases.features.index(TOPIC), cases.kinds == CONTENT]
-    return np.select(choices, [OWN, TOPICAL, WORDING], GRAMMATICAL)
+    kinds = np.where(cases.kinds == CONTENT, WORDING, GRAMMATICAL)
+    kinds[cases.columns_of(TOPIC)] = TOPICAL
+    kinds[cases.where(lambda feature: isinstance(feature, Slot) and not feature.offset)] = OWN
+    return kinds
 
 
 def _spread(chances: Floats, size: int) -> Indices:
@@ -124,7 +118,7 @@ def _spread(chances: Floats, size: int) -> Indices:
 
 def made_up_cases(
     data: TrainingSet, labels: Floats, model: WordWeights, seed: int, short_share: float
-) -> MadeUp:
+) -> Cells:
     """Copies of the examples that lose some rare values, and gain some words that they might have had."""
     cases, random, totals = data.cases, np.random.default_rng(seed), labels.sum(1)
     size = min(MOST_CASES, int(CASES_AN_EXAMPLE * (totals.sum() + data.priors.sum())) + 1)
@@ -143,11 +137,13 @@ def made_up_cases(
     times = np.bincount(cases.columns, (labels.sum(0) > 0)[cases.rows], cases.width)
     recurs = np.where(kinds == OWN, 1, 1 - FORGETTING / np.maximum(times, 1))
 
+    telling = cases.only(weighed)
+
     def drawn(examples: Indices, shares: Floats, chance: Floats) -> Indices:
-        columns, places = cases.columns_in(examples)
-        columns, rows = columns[weighed[columns]], copied[places[weighed[columns]]]
-        taken = random.random(len(rows)) < chance[columns] * shares[kinds[columns], rows]
-        cells: Indices = rows[taken] * cases.width + columns[taken]
+        offered = telling.cells_in(examples)
+        columns, rows = offered.columns, copied[offered.rows]
+        taken = random.random(len(rows)) < chance[columns] * shares.take((kinds * size)[columns] + rows)
+        cells: Indices = (rows * cases.width + columns)[taken]
         return cells
 
     # The share of each kind of value that a copy takes from its original, and from another example.
@@ -164,7 +160,7 @@ def made_up_cases(
         rows = rows.repeat(random.poisson(lengths[rows] * own.sum() / max(1, totals[sense])))
         cells.append(rows * cases.width + random.choice(cases.width, len(rows), p=own / own.sum()))
     rows, columns = np.divmod(np.concatenate(cells), max(1, cases.width))
-    implied = cases.implied(np.flatnonzero(weighed))[columns]
+    implied = cases.implied(weighed)[columns]
     cells.append((rows * cases.width + implied)[implied >= 0])
     ordered = np.sort(np.concatenate(cells))
-    return MadeUp(*np.divmod(ordered[run_starts(ordered)], max(1, cases.width)), size)
+    return Cells(size, *np.divmod(ordered[run_starts(ordered)], max(1, cases.width)))
