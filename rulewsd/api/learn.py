@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from rulewsd.api.data import mapped_for, read_labelled
@@ -9,28 +10,29 @@ from rulewsd.api.guard import protects_inputs
 from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.corpus.senses import read_senses, senses_shipped_for
-from rulewsd.errors import Diagnostic, Notify, RulewsdError, error, some_of
+from rulewsd.errors import Diagnostic, Notify, RulewsdError, error
 from rulewsd.evaluation.learned import summarise
+from rulewsd.features import Occurrence
 from rulewsd.files import DEFAULT_RULES, PathLike, write_atomically
 from rulewsd.learning.dataset import WordTask, mapped_tasks, tasks_of
 from rulewsd.learning.fit import WordSettings
-from rulewsd.learning.learner import Learned
-from rulewsd.learning.notes import MOST_NAMED, check_language, needs_of_input, notes_on_labels
+from rulewsd.learning.learner import Learned, learn_word
+from rulewsd.learning.notes import check_language, notes_on_failures, notes_on_learning
 from rulewsd.learning.options import Options
-from rulewsd.learning.parallel import Progress, learn_words
+from rulewsd.learning.parallel import Progress, map_words
 from rulewsd.learning.teachers.choice import teacher_for
 from rulewsd.learning.teachers.descriptions import described
-from rulewsd.learning.teachers.notes import teacher_notes, vector_notes
 from rulewsd.learning.teachers.unlabelled import with_unlabelled
 from rulewsd.learning.tree_file import WordTree, save_trees
 from rulewsd.learning.wordnet import with_wordnet
 from rulewsd.papers.committee import NAMES, CommitteeTeacher
 from rulewsd.papers.similarity import thesaurus_for, with_similar_words
-from rulewsd.relearning import OutputFile, after, before
+from rulewsd.relearning import OutputFile, assemble_file, block_text, prepare_tasks
 from rulewsd.rules import Block, Header, RuleFile, Target
-from rulewsd.workers import workers_at
+from rulewsd.rules.lazy_blocks import UnparsedBlock
 
 DRAWN_WORDS = 10  # in a notebook
+MANY_WORDS = 1_000  # among more ambiguous words, scoring the small ones would double the time
 
 
 @dataclass(frozen=True)
@@ -93,32 +95,36 @@ def learn(
     first_senses: Mapping[Target, str] = {}
     if options.wordnet:
         tasks, first_senses = with_wordnet(tasks, header.language)
-    tasks = before(tasks, earlier, {}, notes.extend, allow_fewer=allow_fewer)
+    tasks = prepare_tasks(tasks, earlier, notes.extend, allow_fewer=allow_fewer)
     tasks = _with_raw_text(tasks, options, header, reading, notes.extend)
 
-    with workers_at(scheduler, 1 if callable(options.teacher) else jobs) as jobs:
-        results = _learn(tasks, header, options, settings, jobs, progress)
-    tasks, words = _with_evidence(tasks, results, notes)
-    if thesaurus:
-        words = with_similar_words(words, tasks, header, thesaurus)
-    notes += [
-        *notes_on_labels(tasks),
-        *needs_of_input(words, header.analyser()),
-        *teacher_notes(words, tasks),
-    ]
-    if settings.vectors:
-        notes += vector_notes(words, tasks, settings.vectors.knows)
+    texts: dict[Target, UnparsedBlock] = {}
+    if options.style == "paper":
+        from rulewsd.papers.paliouras import learn_paper
 
-    trees = {one.block.target: one.tree for one in words if one.tree}
-    result = after(
+        words = learn_paper(tasks, header, options.seed, progress)
+    else:
+        settings = replace(settings, scores_small_words=sum(one.is_ambiguous for one in tasks) <= MANY_WORDS)
+        work, jobs = (
+            partial(_learn_and_write, header, settings, options.settings),
+            1 if callable(options.teacher) else jobs,
+        )
+        results = list(filter(None, map_words(work, tasks, header, jobs, scheduler, progress)))
+        words, texts = [one for one, _ in results], {one.block.target: text for one, text in results}
+    tasks = _successful(tasks, words, notes)
+    if thesaurus:
+        words, texts = with_similar_words(words, tasks, header, thesaurus), {}
+    notes += notes_on_learning(tasks, words, header.analyser(), settings.vectors)
+
+    result = assemble_file(
         tasks,
         [one.block for one in words],
-        trees,
+        {one.block.target: one.tree for one in words if one.tree},
         earlier,
         settings=options.settings,
-        lists={},
         first_senses=first_senses,
         path=output,
+        texts=texts,
     )
     notes += [*result.notes, *file.save(result.rules.text)]
     if output is not None:
@@ -194,34 +200,26 @@ def _with_raw_text(
     return [task for task in tasks if task.records or options.has_unlabelled]
 
 
-def _learn(
-    tasks: Sequence[WordTask],
-    header: Header,
-    options: Options,
-    settings: WordSettings,
-    jobs: int | None,
-    progress: Progress | None,
-) -> Sequence[Learned | None]:
-    if options.style == "paper":
-        from rulewsd.papers.paliouras import learn_paper
-
-        return learn_paper(tasks, header, options.seed, progress)
-    return learn_words(tasks, header, settings, jobs, progress)
+def _learn_and_write(
+    header: Header, settings: WordSettings, choices: str, task: WordTask, occurrences: Sequence[Occurrence]
+) -> tuple[Learned, UnparsedBlock] | None:
+    """A word's block and its text. Writing takes a fifth of the time, so the workers do that too."""
+    if (learned := learn_word(task, occurrences, header.analyser(), settings)) is None:
+        return None
+    if learned.tree:
+        _ = learned.tree.saved  # it is kept with the tree
+    return learned, block_text(task, learned.block, learned.tree, header, choices)
 
 
-def _with_evidence(
-    tasks: Sequence[WordTask], results: Sequence[Learned | None], notes: list[Diagnostic]
-) -> tuple[list[WordTask], list[Learned]]:
-    """The words for which something was learned. If there is none, the notes say why, as an error."""
-    pairs = list(zip(tasks, results, strict=True))
-    if empty := [task.target for task, one in pairs if one is None]:
-        message = f"no description of {some_of(empty, MOST_NAMED)} matches the text, so no rules were learned"
-        notes.append(
-            Diagnostic(message, "add an example, or words that occur near each sense", severity="warning")
-        )
-    if not any(results) and (faults := [one for one in notes if one.severity == "warning"]):
+def _successful(
+    tasks: Sequence[WordTask], words: Sequence[Learned], notes: list[Diagnostic]
+) -> list[WordTask]:
+    """The tasks for which something was learned. If there is none, the notes say why, as an error."""
+    learned = {one.block.target for one in words}
+    notes += notes_on_failures([task.target for task in tasks if task.target not in learned])
+    if not words and (faults := [one for one in notes if one.severity == "warning"]):
         raise RulewsdError(*faults, Diagnostic("nothing was learned, and no file was written"))
-    return [task for task, one in pairs if one], list(filter(None, results))
+    return [task for task in tasks if task.target in learned]
 
 
 def _write_report(

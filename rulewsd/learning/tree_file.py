@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from rulewsd.errors import RulewsdError, error
@@ -13,6 +13,8 @@ from rulewsd.rules.fingerprints import was_learned_with
 from rulewsd.rules.model import Condition, Lists, Otherwise, Rule, RuleFile, Target, WordList
 
 VERSION = 2
+
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 Support = Mapping[str, Mapping[str, tuple[int, int]]]
 
@@ -42,14 +44,26 @@ class WordTree:
     # By sense and listed word: the examples of that sense that have the word, and all that have it.
     support: Support = field(default_factory=dict)
 
+    @cached_property
+    def saved(self) -> str:
+        """The tree as JSON, on one line."""
+
+        def branch(one: Condition | str) -> str | list[str]:
+            return [one] if isinstance(one, str) else write_condition(one)
+
+        nodes = [[n.counts, n.sense, list(map(branch, n.branches)), n.children, n.rule] for n in self.nodes]
+        rules = [[write_condition(r.condition) if isinstance(r, Rule) else None, r.sense] for r in self.rules]
+        lists = {name: one.ordered() for name, one in self.lists.items()}
+        return _dumps(
+            {"senses": self.senses, "nodes": nodes, "lists": lists, "rules": rules, "support": self.support}
+        )
+
 
 def save_trees(trees: Mapping[Target, WordTree], rules: PathLike) -> None:
     """Write a line for each word. The commas stand alone, so that git can merge changes to neighbours."""
-    entries = (
-        json.dumps([*target, _to_json(tree)], ensure_ascii=False, separators=(",", ":"))
-        for target, tree in trees.items()
+    lines = "\n,\n".join(
+        f"[{_dumps(word)},{_dumps(pos)},{tree.saved}]" for (word, pos), tree in trees.items()
     )
-    lines = "\n,\n".join(entries)
     write_atomically(trees_path(rules), f'{{"version": {VERSION}, "trees": [\n{lines}\n]}}\n')
 
 
@@ -98,21 +112,6 @@ class _SavedTrees(Mapping[Target, WordTree]):
 def _damaged(rules: RuleFile) -> RulewsdError:
     remedy = "delete this file; `learn --afresh` writes it again"
     return error("the trees are damaged", remedy, file=trees_path(rules.path))
-
-
-def _to_json(tree: WordTree) -> dict[str, Any]:
-    def branch(one: Condition | str) -> str | list[str]:
-        return [one] if isinstance(one, str) else write_condition(one)
-
-    return {
-        "senses": tree.senses,
-        "nodes": [[n.counts, n.sense, list(map(branch, n.branches)), n.children, n.rule] for n in tree.nodes],
-        "lists": {name: one.ordered() for name, one in tree.lists.items()},
-        "rules": [
-            [write_condition(r.condition) if isinstance(r, Rule) else None, r.sense] for r in tree.rules
-        ],
-        "support": tree.support,
-    }
 
 
 def _from_json(saved: Mapping[str, Any]) -> WordTree:
