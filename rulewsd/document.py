@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from rulewsd.text import split
+from rulewsd.text.tokens import Memo, split
 
 LONGEST_SHORT_FORM = 10  # characters
 LONGEST_LONG_FORM = 200  # characters
@@ -74,8 +74,8 @@ class DocumentReader:
         self._wanted = wanted
         self._background = Background((Heading(0, normalised(section)),)) if section else NO_BACKGROUND
 
-    def read(self, text: str, start: int = 0, stop: int | None = None, origin: int = 0) -> Backgrounds:
-        """The backgrounds within `text[start:stop]`, the next part. Offsets count from `origin`."""
+    def read(self, text: str, start: int = 0, stop: int | None = None) -> Backgrounds:
+        """The backgrounds within `text[start:stop]`, the next part."""
         backgrounds = [(0, self._background)]
         found: list[tuple[int, Heading | Definition]] = list(headings(text))
         if "(" in text:
@@ -84,7 +84,7 @@ class DocumentReader:
         for offset, one in found:
             if start <= offset and (stop is None or offset < stop):
                 self._background = self._background.after(one)
-                backgrounds.append((origin + offset, self._background))
+                backgrounds.append((offset, self._background))
         return tuple(backgrounds)
 
 
@@ -200,8 +200,10 @@ def _long_form(short: str, before: str) -> str | None:
     return long if len(long) > len(short) and short not in long.split() else None
 
 
-@lru_cache(1 << 15)
-def _key(short_form: str) -> str:
+def _bare(short_form: str) -> str:
     """An abbreviation without its full stops or a plural ending: "M.S." and "MSs" are "MS"."""
     plain = short_form.replace(".", "")
     return plain[:-1] if plain.endswith("s") and plain[-2:-1].isupper() else plain
+
+
+_key = Memo(_bare).__getitem__

@@ -4,7 +4,7 @@ A feature looks at some tokens and reads values from them. A condition is true w
 among the ones it names, and the tokens that gave the value are the reason.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -34,7 +34,7 @@ def lacking(analyser: Analyser) -> set[Need]:
 class Occurrence:
     """A target in its text: the tokens from `first` up to `stop` of a passage."""
 
-    __slots__ = ("background", "first", "known", "passage", "reach", "sentence", "stop")
+    __slots__ = ("_sentence", "background", "first", "passage", "reach", "stop")
 
     def __init__(
         self,
@@ -44,13 +44,22 @@ class Occurrence:
         reach: int = DEFAULT_REACH,
         background: Background = NO_BACKGROUND,
     ) -> None:
-        self.passage, self.first, self.stop, self.reach = passage, first, stop, reach
-        self.background = background
-        # All-words tagging makes one of these for every other token, and `max` and `min` are slow.
-        left, right = first - reach, stop + reach
-        start, end = passage.sentences(first, stop)
-        self.sentence = range(left if left > start else start, right if right < end else end)
-        self.known: dict[str, Collection[str]] = {}
+        self.passage, self.first, self.stop = passage, first, stop
+        self.reach, self.background = reach, background
+        self._sentence: range | None = None
+
+    @property
+    def known(self) -> dict[str, str]:
+        return {}
+
+    @property
+    def sentence(self) -> range:
+        """The tokens of the target's sentence that are within reach."""
+        if self._sentence is None:
+            start, end = self.passage.sentences(self.first, self.stop)
+            left, right = self.first - self.reach, self.stop + self.reach
+            self._sentence = range(left if left > start else start, right if right < end else end)
+        return self._sentence
 
     def with_reach(self, reach: int) -> "Occurrence":
         """The same occurrence, with so many tokens of context on each side."""
@@ -72,11 +81,10 @@ class Occurrence:
         return self.passage.text[self.passage.starts[self.first] : self.passage.ends[self.stop - 1]]
 
     def values(self, feature: "Feature") -> Collection[str]:
-        """The feature's values here, worked out once however many conditions ask."""
-        values = self.known.get(feature.name)
-        if values is None:
-            values = self.known[feature.name] = feature.values(self)
-        return values
+        return feature.values(self)
+
+
+Search = Callable[[Occurrence], Set[str]]  # gives those of some values that a feature has at an occurrence
 
 
 class Feature:
@@ -98,6 +106,7 @@ class Feature:
         return (passage.lemmas[token],)
 
     def values(self, occurrence: Occurrence) -> Collection[str]:
+        """The feature's values here, each once."""
         tokens = self.tokens(occurrence)
         if len(tokens) == 1:
             return self.read(occurrence.passage, tokens[0])
@@ -112,6 +121,10 @@ class Feature:
     def locate(self, occurrence: Occurrence, value: str) -> list[int]:
         """The tokens that give the feature this value."""
         return [token for token in self.tokens(occurrence) if value in self.read(occurrence.passage, token)]
+
+    def search_for(self, wanted: frozenset[str]) -> Search:
+        """A function that finds which of these values the feature has."""
+        return lambda occurrence: wanted.intersection(self.values(occurrence))
 
 
 @dataclass(frozen=True)
@@ -196,35 +209,48 @@ class Near(Feature):
     def name(self) -> str:
         return "NEAR" if self.within is None else f"NEAR WITHIN {self.within}"
 
-    def _bounds(self, occurrence: Occurrence) -> tuple[int, int]:
-        within, reach = self.within, occurrence.reach
-        window = occurrence.window(within if within is not None and within < reach else reach)
-        return window.start, window.stop
-
     def tokens(self, occurrence: Occurrence) -> Sequence[int]:
-        start, stop = self._bounds(occurrence)
-        return [*range(start, occurrence.first), *range(occurrence.stop, stop)]
+        window = (
+            occurrence.context
+            if self.within is None
+            else occurrence.window(min(self.within, occurrence.reach))
+        )
+        return [*range(window.start, occurrence.first), *range(occurrence.stop, window.stop)]
+
+    def _spellings(self, occurrence: Occurrence) -> list[str]:
+        """The words and lemmas of those tokens."""
+        first, stop, reach, within = occurrence.first, occurrence.stop, occurrence.reach, self.within
+        distance = within if within is not None and within < reach else reach
+        start, end = first - distance if first > distance else 0, stop + distance
+        words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+        return [*words[start:first], *words[stop:end], *lemmas[start:first], *lemmas[stop:end]]
 
     def values(self, occurrence: Occurrence) -> Collection[str]:
-        start, stop = self._bounds(occurrence)
-        left, right = slice(start, occurrence.first), slice(occurrence.stop, stop)
-        words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
-        return {*words[left], *words[right], *lemmas[left], *lemmas[right]}
+        return set(self._spellings(occurrence))
 
     def lists(self, value: str) -> bool:
         return " " not in value
 
     def locate(self, occurrence: Occurrence, value: str) -> list[int]:
-        parts, present = value.split(" "), occurrence.values(self)
-        if not all(part in present for part in parts):
-            return []
-        if len(parts) == 1:
-            words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
-            return [token for token in self.tokens(occurrence) if value in (words[token], lemmas[token])]
-        window = set(self.tokens(occurrence))
-        runs = (range(start, start + len(parts)) for start in sorted(window))
-        found = (run for run in runs if window.issuperset(run) and _spells(occurrence.passage, run, parts))
+        parts, window = value.split(" "), self.tokens(occurrence)
+        words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+        starts = (token for token in window if parts[0] in (words[token], lemmas[token]))
+        runs = (range(start, start + len(parts)) for start in starts)
+        found = (run for run in runs if set(run) <= set(window) and _spells(occurrence.passage, run, parts))
         return [token for run in found for token in run]
+
+    def search_for(self, wanted: frozenset[str]) -> Search:
+        runs = {value: set(value.split(" ")) for value in wanted if " " in value}
+        if not runs:
+            return lambda occurrence: wanted.intersection(self._spellings(occurrence))
+        words = wanted.difference(runs)
+
+        def search(occurrence: Occurrence) -> Set[str]:
+            near = set(self._spellings(occurrence))
+            found = (run for run, parts in runs.items() if parts <= near and self.locate(occurrence, run))
+            return (words & near).union(found)
+
+        return search
 
 
 @dataclass(frozen=True)
@@ -269,6 +295,29 @@ class Phrase(Feature):
             if all(token in occurrence.sentence for token in run) and _spells(occurrence.passage, run, parts):
                 return run
         return []
+
+    def search_for(self, wanted: frozenset[str]) -> Search:
+        others = [value for value in wanted if not self.lists(value)]
+        listed = wanted.difference(others)
+        # A listed phrase has a token next to the target, and at most occurrences none of those is there.
+        sides = [f" {value} ".split(f" {TARGET} ") for value in listed]
+        before = {word for left, _ in sides for word in (left[1:], left.rpartition(" ")[2])}
+        after = {word for left, right in sides if not left for word in (right[:-1], right.partition(" ")[0])}
+
+        def search(occurrence: Occurrence) -> Set[str]:
+            words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
+            left, right = occurrence.first - 1, occurrence.stop % len(words)
+            found: frozenset[str] = frozenset()
+            if (
+                words[left] in before
+                or lemmas[left] in before
+                or words[right] in after
+                or lemmas[right] in after
+            ):
+                found = listed.intersection(self.values(occurrence))
+            return found.union(one for one in others if self.locate(occurrence, one)) if others else found
+
+        return search
 
 
 def _spellings(occurrence: Occurrence, token: int) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ def occurrence(marked, reach=50, **columns):
 
 
 def values(feature, *arguments, **options):
-    return set(occurrence(*arguments, **options).values(feature))
+    return set(feature.values(occurrence(*arguments, **options)))
 
 
 @pytest.mark.parametrize(
@@ -108,6 +108,15 @@ WORDS = st.lists(st.sampled_from(["rates", "rate", "of", "was", ".", "The", "_"]
 @given(WORDS, WORDS, st.sampled_from([Slot("lemma", -1), Slot("ending", 2), Near(), Near(2), Phrase()]))
 def test_every_value_that_a_feature_lists_can_be_located(left, right, feature):
     found = occurrence(" ".join([*left, "[bank]", *right]))
-    for value in set(found.values(feature)) - {NOTHING}:
+    for value in set(feature.values(found)) - {NOTHING}:
         assert feature.lists(value)
         assert feature.locate(found, value)
+
+
+@given(WORDS, WORDS, st.sets(WORDS.map(" ".join), max_size=5), st.sampled_from([Near(), Near(2), Phrase()]))
+def test_a_search_finds_what_is_listed_or_can_be_located(left, right, others, feature):
+    found = occurrence(" ".join([*left, "[bank]", *right]))
+    listed = set(feature.values(found))
+    located = {value for value in others if not feature.lists(value) and feature.locate(found, value)}
+    assert feature.search_for(frozenset(others))(found) == located | (listed & others)
+    assert all(feature.search_for(frozenset({value}))(found) == {value} for value in listed)

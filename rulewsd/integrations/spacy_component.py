@@ -50,12 +50,13 @@ class SenseComponent:
 
     def _decisions(self, doc: Doc) -> "list[Decision]":
         """Uses spaCy's analysis only if the rules need it, since they were learned on ours."""
+        from rulewsd.interpreter.tagger import as_document
         from rulewsd.text.spacy_model import annotation_of
 
         engine = self.tagger.engine
         if not (engine.analyser.model or engine.asks_beyond_analyser):
             return self.tagger.tag(doc.text)
-        return engine.tag_passage(engine.analyser.analyse(doc.text, annotation_of(doc)))
+        return engine.tag_segments([as_document(doc.text, annotation_of(doc))])[0]
 
 
 @Language.factory(

@@ -1,10 +1,10 @@
 """Evaluates one block: the first rule that matches decides, and where none does, the cues add up."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import partial
 from typing import Literal, NamedTuple
 
-from rulewsd.features import Feature, Occurrence
+from rulewsd.features import Feature, Occurrence, Search
 from rulewsd.rules.model import (
     And,
     Block,
@@ -20,8 +20,7 @@ from rulewsd.rules.model import (
     Sense,
     matches_in,
 )
-
-Predicate = Callable[[Occurrence], bool]
+from rulewsd.text.tokens import Memo
 
 
 class CueHit(NamedTuple):
@@ -51,25 +50,82 @@ def values_of(match: Match, lists: Lists) -> frozenset[str]:
     return lists[match.list_name].values if match.list_name else match.values
 
 
-def predicate(condition: Condition, lists: Lists) -> Predicate:
-    """The condition as a function of an occurrence. For a block's conditions, pass `block.scope(...)`."""
-    if isinstance(condition, Match):
-        return _match_predicate(condition.feature, values_of(condition, lists))
-    if isinstance(condition, Count):
-        return _count_predicate(condition, lists)
-    if isinstance(condition, Not):
-        inner = predicate(condition.part, lists)
-        return lambda occurrence: not inner(occurrence)
-    parts = [predicate(part, lists) for part in sorted(condition.parts, key=_needs_tags)]
-    decisive = not isinstance(condition, And)
+def listed_and_sought(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], Sequence[str]]:
+    sought = [value for value in values if not feature.lists(value)]
+    return (values.difference(sought), sought) if sought else (values, ())
 
-    def holds(occurrence: Occurrence) -> bool:
-        for part in parts:
-            if part(occurrence) is decisive:
-                return decisive
-        return not decisive
 
-    return holds
+class _Found(dict[Search, Set[str]]):
+    """What each search finds at one occurrence. A search is run when a condition first asks for it."""
+
+    __slots__ = ("occurrence",)
+    occurrence: Occurrence
+
+    def __missing__(self, search: Search) -> Set[str]:
+        values = self[search] = search(self.occurrence)
+        return values
+
+
+Test = Callable[[_Found], bool]
+
+
+class _Compiler:
+    """Turns conditions into tests. One search of a feature serves all the conditions that ask about it.
+
+    A list that is `shared` gets a search of its own, since thousands of blocks would each copy it.
+    """
+
+    def __init__(self, matches: Iterable[Match], lists: Lists, shared: Lists) -> None:
+        self._lists, self._shared = lists, shared
+        wanted: dict[tuple[str, str | None], tuple[Feature, list[frozenset[str]]]] = {}
+        for match in matches:
+            wanted.setdefault(self._key(match), (match.feature, []))[1].append(values_of(match, lists))
+        self._searches = {
+            key: feature.search_for(first if all(one is first for one in others) else first.union(*others))
+            for key, (feature, (first, *others)) in wanted.items()
+        }
+
+    def _key(self, match: Match) -> tuple[str, str | None]:
+        return match.feature.name, match.list_name if match.list_name in self._shared else None
+
+    def lookup(self, match: Match) -> tuple[Search, frozenset[str]]:
+        """The search that answers a single condition, and the values that it asks for."""
+        return self._searches[self._key(match)], values_of(match, self._lists)
+
+    def test(self, condition: Condition) -> Test:
+        if isinstance(condition, Match):
+            search, values = self.lookup(condition)
+            return lambda found: not values.isdisjoint(found[search])
+        if isinstance(condition, Not):
+            inner = self.test(condition.part)
+            return lambda found: not inner(found)
+        if isinstance(condition, Count):
+            return self._count_test(condition)
+        parts = list(map(self.test, sorted(condition.parts, key=_needs_tags)))
+        combine = all if isinstance(condition, And) else any
+        return lambda found: combine(part(found) for part in parts)
+
+    def _count_test(self, count: Count) -> Test:
+        """Each distinct value of each part counts 1. It stops as soon as the outcome is certain."""
+        parts: list[tuple[Search, frozenset[str], int]] = []
+        least, still_possible = count.least, 0
+        for part in sorted(count.parts, key=_needs_tags)[::-1]:
+            search, values = self.lookup(part)
+            still_possible += 1 if part.feature.is_single else len(values)
+            parts.insert(0, (search, values, still_possible))
+
+        def holds(found: _Found) -> bool:
+            missing = least
+            for search, values, possible in parts:
+                if missing > possible:
+                    return False
+                if present := found[search]:
+                    missing -= len(values & present)
+                    if missing <= 0:
+                        return True
+            return False
+
+        return holds
 
 
 def _needs_tags(condition: Condition) -> bool:
@@ -77,43 +133,16 @@ def _needs_tags(condition: Condition) -> bool:
     return any(match.feature.needs == "tags" for match in matches_in(condition))
 
 
-def _count_predicate(count: Count, lists: Lists) -> Predicate:
-    """Each distinct value of each part counts 1. It stops as soon as the outcome is certain."""
-    parts: list[tuple[Feature, frozenset[str], Sequence[str], int]] = []
-    still_possible = 0
-    for part in sorted(count.parts, key=_needs_tags)[::-1]:
-        feature, values = part.feature, values_of(part, lists)
-        still_possible += 1 if feature.is_single else len(values)
-        parts.insert(0, (feature, *listed_and_sought(feature, values), still_possible))
-
-    def holds(occurrence: Occurrence) -> bool:
-        missing = count.least
-        for feature, listed, sought, possible in parts:
-            if missing > possible:
-                return False
-            missing -= len(listed.intersection(occurrence.values(feature)))
-            if sought:
-                missing -= sum(1 for value in sought if feature.locate(occurrence, value))
-            if missing <= 0:
-                return True
-        return False
-
-    return holds
+def _found_at(occurrence: Occurrence) -> _Found:
+    found = _Found()
+    found.occurrence = occurrence
+    return found
 
 
-def _match_predicate(feature: Feature, values: frozenset[str]) -> Predicate:
-    listed, sought = listed_and_sought(feature, values)
-    if not sought:
-        return lambda occurrence: not listed.isdisjoint(occurrence.values(feature))
-    holds = _match_predicate(feature, listed)
-    return lambda occurrence: holds(occurrence) or any(feature.locate(occurrence, v) for v in sought)
-
-
-@lru_cache(4096)
-def listed_and_sought(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], Sequence[str]]:
-    """Splits values into those that `Feature.values` can list, and those that need `Feature.locate`."""
-    sought = [value for value in values if not feature.lists(value)]
-    return (values.difference(sought), sought) if sought else (values, ())
+def predicate(condition: Condition, lists: Lists) -> Callable[[Occurrence], bool]:
+    """The condition as a function of an occurrence. For a block's conditions, pass `block.scope(...)`."""
+    holds = _Compiler(matches_in(condition), lists, {}).test(condition)
+    return lambda occurrence: holds(_found_at(occurrence))
 
 
 class Decider:
@@ -123,60 +152,37 @@ class Decider:
     """
 
     def __init__(self, block: Block, lists: Lists) -> None:
-        self.block, self.lists = block, block.scope(lists)
-        self._rules = [(predicate(r.condition, self.lists), Verdict(r.sense, "rule", r)) for r in block.rules]
-        self._default = (
-            Verdict(block.otherwise.sense, "default", block.otherwise) if block.otherwise else None
-        )
+        self.block, otherwise = block, block.otherwise
+        compiler = _Compiler(block.matches(), block.scope(lists), lists)
+        self._rules = [(compiler.test(one.condition), Verdict(one.sense, "rule", one)) for one in block.rules]
+        self._default = Verdict(otherwise.sense, "default", otherwise) if otherwise else None
         self._cue_lists = {listed.sense: listed for listed in block.cue_lists}
-        # Most cues are found by looking up the occurrence's own values. A list is not copied into the index,
-        # since thousands of blocks may name the same long one.
-        self._indexed: dict[Feature, dict[str, tuple[CueHit, ...]]] = {}
-        self._listed: list[tuple[Feature, frozenset[str], CueHit]] = []
-        self._tried: list[tuple[Predicate, CueHit]] = []
-        for listed in block.cue_lists:
-            for cue in listed.cues:
-                self._add_cue(CueHit(listed.sense, cue))
-
-    def _add_cue(self, hit: CueHit) -> None:
-        match = hit.cue.condition
-        if not isinstance(match, Match):
-            self._tried.append((predicate(match, self.lists) if match else lambda _: True, hit))
-            return
-        listed, sought = listed_and_sought(match.feature, values_of(match, self.lists))
-        for value in sought:
-            self._tried.append(
-                (_match_predicate(match.feature, frozenset({value})), hit._replace(value=value))
-            )
-        if match.list_name:
-            self._listed.append((match.feature, listed, hit))
-            return
-        index = self._indexed.setdefault(match.feature, {})
-        for value in listed:
-            index[value] = (*index.get(value, ()), CueHit(hit.sense, hit.cue, value))
+        self._tested: list[tuple[Test, CueHit]] = []  # the cues that score once, if they hold
+        by_search: dict[Search, list[tuple[frozenset[str], CueHit]]] = {}  # and those that score by value
+        for hit in (CueHit(listed.sense, cue) for listed in block.cue_lists for cue in listed.cues):
+            if isinstance(condition := hit.cue.condition, Match):
+                search, values = compiler.lookup(condition)
+                by_search.setdefault(search, []).append((values, hit))
+            else:
+                self._tested.append((compiler.test(condition) if condition else lambda _: True, hit))
+        self._hits_by_value = [(search, Memo(partial(_hits_of, cues))) for search, cues in by_search.items()]
 
     def decide(self, occurrence: Occurrence) -> Verdict | None:
         """The block's verdict; None where no rule matches and the block has no `OTHERWISE`."""
+        found = _found_at(occurrence)
         for holds, verdict in self._rules:
-            if holds(occurrence):
+            if holds(found):
                 return verdict
         otherwise = self.block.otherwise
-        return self._weigh(occurrence, otherwise) if otherwise and otherwise.cues else self._default
+        return self._weigh(found, otherwise) if otherwise and otherwise.cues else self._default
 
-    def _hits(self, occurrence: Occurrence) -> list[CueHit]:
-        hits = [hit for holds, hit in self._tried if holds(occurrence)]
-        for feature, index in self._indexed.items():
-            for value in occurrence.values(feature):
-                if value in index:
-                    hits += index[value]
-        for feature, listed, (sense, cue, _) in self._listed:
-            for value in listed.intersection(occurrence.values(feature)):
-                hits.append(CueHit(sense, cue, value))
-        return hits
-
-    def _weigh(self, occurrence: Occurrence, otherwise: Otherwise) -> Verdict:
+    def _weigh(self, found: _Found, otherwise: Otherwise) -> Verdict:
         """The most points win. A tie goes to the `ELSE` sense, or among others to the first listed."""
-        hits, sums = self._hits(occurrence), dict.fromkeys((otherwise.sense, *self._cue_lists), 0)
+        hits = [hit for holds, hit in self._tested if holds(found)]
+        for search, by_value in self._hits_by_value:
+            for value in found[search]:
+                hits += by_value[value]
+        sums = dict.fromkeys((otherwise.sense, *self._cue_lists), 0)
         for sense, cue, _ in hits:
             sums[sense] += cue.points
         winner = max(sums, key=sums.__getitem__)
@@ -184,3 +190,7 @@ class Decider:
         if winner == otherwise.sense and not (lead and any(hit.cue.condition for hit in hits)):
             return Verdict(winner, "default", otherwise, sums, 0, hits)
         return Verdict(winner, "cues", self._cue_lists.get(winner, otherwise), sums, lead, hits)
+
+
+def _hits_of(cues: Sequence[tuple[frozenset[str], CueHit]], value: str) -> list[CueHit]:
+    return [hit._replace(value=value) for values, hit in cues if value in values]

@@ -12,7 +12,7 @@ from rulewsd.rules.model import UNTAGGED, Block, CueList, Figure, Otherwise, Rul
 PRIOR_CASES = 8  # the block's accuracy weighs as much as so many cases of a rule's own
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes four times as long to make
 class Decision:
     """An occurrence, its sense, and what gave it.
 
@@ -23,8 +23,8 @@ class Decision:
     record: Record = field(repr=False)  # for running text, one made of the target's sentence
     start: int  # in characters: of the source for running text, and else of the record's text
     end: int
-    sense: str | None
     occurrence: Occurrence = field(repr=False, compare=False)
+    sense: str | None = None
     verdict: Verdict | None = field(default=None, repr=False)
     rules: RuleFile | None = field(default=None, repr=False, compare=False)  # the file that had the last word
     block: Block | None = field(default=None, repr=False, compare=False)  # None for a first sense

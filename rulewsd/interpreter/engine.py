@@ -1,31 +1,32 @@
 """Layered rule files, run on a batch of paragraphs or records. `Tagger.reload` replaces the whole engine."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from rulewsd.corpus import Record, Segment
-from rulewsd.document import Backgrounds, background_at, backgrounds_in
+from rulewsd.document import background_at
 from rulewsd.errors import error
-from rulewsd.features import Occurrence
+from rulewsd.features import Occurrence, lacking
 from rulewsd.interpreter import occurrences as analysis
-from rulewsd.interpreter.decider import Verdict
-from rulewsd.interpreter.decision import Decision, Reliability
-from rulewsd.interpreter.finder import Candidates, Finder
-from rulewsd.interpreter.layer import Layer
-from rulewsd.interpreter.lexicon import is_all_words
-from rulewsd.interpreter.prefilter import Prefilter, prefilter_for
-from rulewsd.rules.model import Block, RuleFile, Target
-from rulewsd.text import Analyser, Passage, Piece
+from rulewsd.interpreter.compiled import CompiledBlock, FirstSense
+from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.finder import Finder
+from rulewsd.interpreter.lexicon import Candidate, Candidates, Span, is_all_words
+from rulewsd.interpreter.prefilter import APART, Prefilter, prefilter_for, widened
+from rulewsd.rules.model import RuleFile, Target
+from rulewsd.text import Analyser, Passage
 from rulewsd.text.stream import SPARE_TOKENS
+from rulewsd.text.tokens import Memo
 
 EDGE = 5  # tokens; whether a sentence ends depends on fewer than these on each side
 WORTH_PREFILTER = 2000  # characters; a sentence or two are analysed sooner than a prefilter is made
 LONGEST_SENTENCE = 200  # tokens on each side of a target, so that text with no full stops gives short records
 
-# The fields of a `Decision` that follow its record and offsets.
-Outcome = tuple[str | None, Occurrence, Verdict | None, RuleFile | None, Block | None, Reliability | None]
+Pending = tuple[Decision, Candidates]  # an occurrence with no verdict yet, and the words to ask in turn
 
 
 class Engine:
@@ -39,8 +40,10 @@ class Engine:
         self.analyser = _shared_analyser(self.files)
         self.reach = max(file.header.reach for file in self.files)
         self.finder = Finder(self.files, self.analyser)
-        self._layers = [Layer(file, self.analyser) for file in self.files]
         self.min_precision = min_precision
+        self._lacking = lacking(self.analyser)
+        self._compiled = Memo(self._compile)  # by candidate; those of one word share its block
+        self._blocks: dict[tuple[int, Target], CompiledBlock] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the rules as they were loaded, and compiles them itself."""
@@ -49,8 +52,8 @@ class Engine:
     @cached_property
     def asks_beyond_analyser(self) -> bool:
         """Whether a block needs tags or a parse that only the input can bring. All-words files aside."""
-        layers = (layer for layer in self._layers if not is_all_words(layer.file))
-        return any(layer.block(target).needed_of_input for layer in layers for target in layer.file.blocks)
+        files = (file for file in self.files if not is_all_words(file))
+        return any(block.needs() & self._lacking for file in files for block in file.blocks.values())
 
     @cached_property
     def _prefilter(self) -> Prefilter | None:
@@ -66,9 +69,10 @@ class Engine:
     def targets(self, text: str) -> list[Record]:
         """A record of the whole text for each target in it."""
         passage = self.analyser.analyse(text)
+        found = ((candidates[0].target, first, stop) for first, stop, candidates in self.finder.find(passage))
         return [
             Record(target.word, text, passage.starts[first], passage.ends[stop - 1], pos=target.pos)
-            for first, stop, ((target, *_), *_) in self.finder.find(passage)
+            for target, first, stop in found
         ]
 
     def tag_records(
@@ -77,74 +81,62 @@ class Engine:
         """Decides each record's occurrence, and no other. Given their `occurrences`, it analyses nothing."""
         if occurrences is None:
             occurrences = analysis.occurrences(records, self.analyser, self.reach)
-        decisions = []
-        for record, occurrence in zip(records, occurrences, strict=True):
-            _, outcome = self._decide(occurrence, self.finder.candidates_for(record, occurrence))
-            decisions.append(Decision(record, record.start, record.end, *outcome))
-        return decisions
+        pending = [
+            (Decision(record, record.start, record.end, one), self.finder.candidates_for(record, one))
+            for record, one in zip(records, occurrences, strict=True)
+        ]
+        self._decide(pending, names_records=False)
+        return [decision for decision, _ in pending]
 
     def tag_segments(self, segments: Sequence[Segment], *, by_sentence: bool = True) -> list[list[Decision]]:
         """The decisions in each segment, at offsets into its text. Marked words are decided as records.
 
         A decision's record has the text of its sentence or, unless `by_sentence`, of the whole segment.
         """
-        pieces = [Piece(one.text, 0, one.start, one.stop) for one in segments]
-        texts = [None if by_sentence else one.text for one in segments]
-        if any(one.lines for one in segments):
-            found = [
-                self._tag(self.analyser.analyse(one.text, one.annotation), piece, one.backgrounds, text)
-                for one, piece, text in zip(segments, pieces, texts, strict=True)
-            ]
+        plain = [len(one.text) for one in segments if one.annotation is None]
+        if len(plain) == len(segments) and sum(plain) >= WORTH_PREFILTER and (prefilter := self._prefilter):
+            found = [list(self._in_stretches(one, prefilter.stretches(one.text))) for one in segments]
         else:
-            found = self.tag_pieces(pieces, [one.backgrounds for one in segments], texts)
-        return [
-            self._with_marked(one, decisions) if one.marked else decisions
-            for one, decisions in zip(segments, found, strict=True)
-        ]
+            passages = analysis.passages(segments, self.analyser)
+            found = [
+                self._pending(one, passage, spans, 0, range(one.start, one.stop))
+                for one, passage, spans in zip(
+                    segments, passages, self.finder.find_all(passages), strict=True
+                )
+            ]
+        self._decide(chain.from_iterable(found), names_records=True)
+        decided = [[decision for decision, _ in pending] for pending in found]
+        for decision in chain.from_iterable(decided) if by_sentence else ():
+            decision.record = _sentence_record(decision)
+        pairs = zip(segments, decided, strict=True)
+        return [self._with_marked(one, decisions) if one.marked else decisions for one, decisions in pairs]
 
-    def tag_pieces(
-        self, pieces: Sequence[Piece], backgrounds: Sequence[Backgrounds], sources: Sequence[str | None] = ()
-    ) -> list[list[Decision]]:
-        """The decisions in each piece of running text. Its backgrounds have offsets in its source.
+    def _in_stretches(self, segment: Segment, stretches: Sequence[tuple[int, int]]) -> Iterator[Pending]:
+        """Analyses each stretch with just so much of its context that nothing is decided otherwise."""
+        text = segment.text
+        for first, last in stretches:
+            own = range(max(segment.start, first - APART // 2), min(segment.stop, last + APART // 2))
+            margin = max(self.reach + EDGE, SPARE_TOKENS)
+            while True:
+                start, end = widened(text, first, last, margin)
+                passage = self.analyser.analyse(text[start:end])
+                found = self._pending(segment, passage, self.finder.find(passage), start, own)
+                if not any(_is_near_cut(one.occurrence, start > 0, end < len(text)) for one, _ in found):
+                    break
+                margin *= 4
+            yield from found
 
-        Where that source is given, it is the text of the decisions' records.
-        """
-
-        def tag(parts: dict[int, Piece]) -> dict[int, list[Decision]]:
-            passages = self.analyser.analyse_all([part.text for part in parts.values()])
-            return {
-                at: self._tag(passage, parts[at], backgrounds[at], sources[at] if sources else None)
-                for at, passage in zip(parts, passages, strict=True)
-            }
-
-        if sum(len(piece.text) for piece in pieces) < WORTH_PREFILTER or self._prefilter is None:
-            return list(tag(dict(enumerate(pieces))).values())
-        margin = max(self.reach + EDGE, SPARE_TOKENS)
-        parts = {at: part for at, one in enumerate(pieces) if (part := self._prefilter.narrowed(one, margin))}
-        decided = tag(parts)
-        decided |= tag({at: pieces[at] for at in parts if _is_near_cut(decided[at], parts[at], pieces[at])})
-        return [decided.get(at, []) for at in range(len(pieces))]
-
-    def tag_passage(self, passage: Passage) -> list[Decision]:
-        """The decisions in a passage that is a whole document."""
-        return self._tag(passage, Piece(passage.text, 0, 0, len(passage.text)), backgrounds_in(passage.text))
-
-    def _tag(
-        self, passage: Passage, piece: Piece, backgrounds: Backgrounds, source: str | None = None
-    ) -> list[Decision]:
-        decisions = []
-        for first, stop, candidates in self.finder.find(passage):
-            if piece.start <= (start := passage.starts[first]) < piece.stop:
-                start, end = start + piece.offset, passage.ends[stop - 1] + piece.offset
+    def _pending(
+        self, segment: Segment, passage: Passage, spans: list[Span], origin: int, own: range
+    ) -> list[Pending]:
+        """The targets that start in `own`. The passage is the segment's text from `origin` on."""
+        pending, text, backgrounds = [], segment.text, segment.backgrounds
+        for first, stop, candidates in spans:
+            start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
+            if own.start <= start < own.stop:
                 occurrence = Occurrence(passage, first, stop, self.reach, background_at(backgrounds, start))
-                target, outcome = self._decide(occurrence, candidates)
-                assert target, "a target in text has a candidate"
-                if source is None:
-                    record = _sentence_record(occurrence, target)
-                else:
-                    record = Record(target.word, source, start, end, pos=target.pos)
-                decisions.append(Decision(record, start, end, *outcome))
-        return decisions
+                pending.append((Decision(Record("", text, start, end), start, end, occurrence), candidates))
+        return pending
 
     def _with_marked(self, segment: Segment, found: list[Decision]) -> list[Decision]:
         """The decisions on a segment's marked records, and those that were found apart from them."""
@@ -160,37 +152,51 @@ class Engine:
         )
         return sorted([*marked, *apart], key=lambda one: one.start)
 
-    def _decide(self, occurrence: Occurrence, candidates: Candidates) -> tuple[Target | None, Outcome]:
-        """Asks each candidate in turn. Returns the word that was asked last, and what came of it."""
-        target = file = compiled = verdict = None
-        for target, number, in_table, _, _ in candidates:
-            layer = self._layers[number]
-            file = layer.file
-            if file.header.reach != occurrence.reach:
-                occurrence = occurrence.with_reach(file.header.reach)
-            compiled = None if in_table else layer.block(target)
-            if verdict := compiled.decide(occurrence) if compiled else layer.first_sense(target):
-                break
-        occurrence.known.clear()  # a batch's worth of contexts would take tens of megabytes
-        block, estimates = (compiled.block, compiled.reliability) if compiled else (None, None)
-        sense = (verdict.sense or None) if verdict else None
-        if verdict and self.min_precision:
-            reliability = estimates.of(verdict) if estimates else None
-            sense = sense if reliability and reliability >= self.min_precision else None
-        return target, (sense, occurrence, verdict, file, block, estimates)
+    def _decide(self, pending: Iterable[Pending], *, names_records: bool) -> None:
+        """Fills in the decisions, a word at a time. If it `names_records`, each gets the word asked last."""
+        groups = defaultdict(list)
+        for decision, candidates in pending:
+            groups[candidates].append(decision)
+        for candidates, decisions in groups.items():
+            for candidate in candidates:
+                self._ask(self._compiled[candidate], decisions)
+                for decision in decisions if names_records else ():
+                    decision.record.word, decision.record.pos = candidate.target
+                if not (decisions := [one for one in decisions if one.verdict is None]):
+                    break
+
+    def _ask(self, compiled: CompiledBlock | FirstSense, decisions: Sequence[Decision]) -> None:
+        file, block, estimates, least = (
+            compiled.file,
+            compiled.block,
+            compiled.reliability,
+            self.min_precision,
+        )
+        for one in decisions:
+            if one.occurrence.reach != file.header.reach:
+                one.occurrence = one.occurrence.with_reach(file.header.reach)
+            one.rules, one.block, one.estimates = file, block, estimates
+            one.verdict = verdict = compiled.decide(one.occurrence)
+            if verdict and verdict.sense and not (least and (one.reliability or 0) < least):
+                one.sense = verdict.sense
+
+    def _compile(self, candidate: Candidate) -> CompiledBlock | FirstSense:
+        file, target = self.files[candidate.layer], candidate.target
+        if candidate.in_table:
+            return FirstSense(file, target)
+        if (key := (candidate.layer, target)) not in self._blocks:
+            self._blocks[key] = CompiledBlock(file, file.blocks[target], self._lacking)
+        return self._blocks[key]
 
 
-def _is_near_cut(decisions: Sequence[Decision], part: Piece, whole: Piece) -> bool:
+def _is_near_cut(occurrence: Occurrence, cut_before: bool, cut_after: bool) -> bool:
     """Whether a target's sentence or context comes so near a cut that the whole text might read otherwise."""
-    cut_before = part.offset > whole.offset
-    cut_after = part.offset + len(part.text) < whole.offset + len(whole.text)
-    for one in (decision.occurrence for decision in decisions):
-        start, end = one.passage.sentences(one.first, one.stop)
-        if cut_before and start < EDGE:
-            return True
-        if cut_after and max(end + EDGE, one.stop + one.reach) > len(one.passage.words):
-            return True
-    return False
+    passage, reach = occurrence.passage, occurrence.reach
+    start, end = passage.sentences(occurrence.first, occurrence.stop)
+    start, end = max(start, occurrence.first - LONGEST_SENTENCE), min(end, occurrence.stop + LONGEST_SENTENCE)
+    return (cut_before and min(start - EDGE, occurrence.first - reach) < 0) or (
+        cut_after and max(end + EDGE, occurrence.stop + reach) > len(passage.words)
+    )
 
 
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
@@ -201,13 +207,14 @@ def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
     return passage.starts[start], passage.ends[end - 1]
 
 
-def _sentence_record(occurrence: Occurrence, target: Target) -> Record:
-    """The occurrence as a record of its sentence."""
+def _sentence_record(decision: Decision) -> Record:
+    """The decision's record, cut down to the target's sentence."""
+    record, occurrence = decision.record, decision.occurrence
     passage, (origin, limit) = occurrence.passage, sentence_span(occurrence)
     start, end = passage.starts[occurrence.first] - origin, passage.ends[occurrence.stop - 1] - origin
     headings = occurrence.background.headings
     section = headings[-1].title if headings else None
-    return Record(target.word, passage.text[origin:limit], start, end, pos=target.pos, section=section)
+    return Record(record.word, passage.text[origin:limit], start, end, pos=record.pos, section=section)
 
 
 def _shared_analyser(files: Sequence[RuleFile]) -> Analyser:

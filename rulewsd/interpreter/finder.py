@@ -4,14 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
-from rulewsd.interpreter.lexicon import Candidate, Lexicon, is_all_words
+from rulewsd.interpreter.lexicon import Candidate, Candidates, Lexicon, Span, is_all_words
 from rulewsd.rules.model import RuleFile
 from rulewsd.text import Analyser, Passage
 from rulewsd.text.lemmas import ENGLISH
-from rulewsd.text.tokens import REMEMBERED_WORDS
+from rulewsd.text.tokens import Memo
 
 COUNTS_AS = {"AUX": "VERB", "PROPN": "NOUN"}
 FALLBACK_ORDER = {"NOUN": 0, "VERB": 1, "ADJ": 2, "ADV": 3}  # the commonest first
@@ -54,10 +55,6 @@ _ADDRESS = re.compile(
     re.VERBOSE | re.ASCII,
 )
 
-Candidates = tuple[Candidate, ...]
-# A target: its first token, the one after its last, and the words to ask in turn until one decides.
-Found = tuple[int, int, Candidates]
-
 
 class Finder:
     """Finds the targets of layered rule files."""
@@ -67,18 +64,24 @@ class Finder:
         self._analyser = analyser
         self._all_words = list(map(is_all_words, files))
         self.all_words = any(self._all_words)
-        self.named = lru_cache(REMEMBERED_WORDS)(self.lexicon.named)
-        self._ranked_by_tags = lru_cache(REMEMBERED_WORDS)(self._rank_by_tags)
+        self.named = Memo(self.lexicon.named).__getitem__
+        self._ranked_by_tags = Memo(self._rank_by_tags)
 
-    def find(self, passage: Passage) -> list[Found]:
-        """The passage's targets, from left to right."""
+    def find_all(self, passages: Sequence[Passage]) -> list[list[Span]]:
+        """What `find` gives for each. One step at a time keeps its tables in the processor's cache."""
+        for passage in passages if self.all_words else ():
+            passage.all_tags()
+        return list(map(self.find, passages))
+
+    def find(self, passage: Passage) -> list[Span]:
+        """The passage's targets, from left to right, each with the words to ask in turn until one decides."""
         spans = self.lexicon.spans(passage)
         if self.all_words:  # most tags are needed, and a sentence at a time is quickest
             words, tags, rank = passage.words, tuple(passage.all_tags()), self._ranked_by_tags
             found = [
                 (first, stop, ranked)
                 for first, stop, candidates in spans
-                if (ranked := rank(candidates, words[first], tags[first:stop]))
+                if (ranked := rank[candidates, words[first], tags[first:stop]])
             ]
         else:
             found = [
@@ -101,8 +104,9 @@ class Finder:
             candidates = next((span[2] for span in self.lexicon.spans(passage) if span[:2] == place), ())
         return _rank_at(candidates, passage, *place)
 
-    def _rank_by_tags(self, candidates: Candidates, word: str, tags: tuple[str, ...]) -> Candidates:
-        """The candidates in order, less the entries of all-words files that cannot be meant."""
+    def _rank_by_tags(self, span: tuple[Candidates, str, tuple[str, ...]]) -> Candidates:
+        """A span's candidates in order, less the entries of all-words files that cannot be meant."""
+        candidates, word, tags = span
         is_function = (
             word in FUNCTION_WORDS if self._analyser.language == ENGLISH else tags[0] in FUNCTION_TAGS
         )
@@ -114,7 +118,7 @@ class Finder:
             )
         return _rank(candidates, _part_of_speech(tags))
 
-    def _in_prose(self, found: list[Found], passage: Passage) -> list[Found]:
+    def _in_prose(self, found: list[Span], passage: Passage) -> list[Span]:
         """The targets that stand in no address, markup tag or wiki link, and are no title before a name."""
         text = passage.text
         may_hold_address = "@" in text or "://" in text or "](" in text or _DOTTED.search(text)
@@ -200,7 +204,7 @@ def _is_meant(pos: str | None, word: str, tags: Sequence[str], is_function: bool
     return pos != "VERB" or tags[0] == "VERB"
 
 
-def _without_overlaps(targets: list[Found]) -> list[Found]:
+def _without_overlaps(targets: list[Span]) -> list[Span]:
     """Of targets that overlap, keep the earlier file's, then the longest, then the leftmost."""
     longer = {token for first, stop, _ in targets if stop > first + 1 for token in range(first, stop)}
     if not longer:
@@ -211,9 +215,9 @@ def _without_overlaps(targets: list[Found]) -> list[Found]:
         if taken.isdisjoint(tokens := range(first, stop)):
             taken.update(tokens)
             kept.append((first, stop, candidates))
-    return sorted(kept)
+    return sorted(kept, key=itemgetter(0))
 
 
-def _layer_and_length(target: Found) -> tuple[int, int]:
+def _layer_and_length(target: Span) -> tuple[int, int]:
     first, stop, candidates = target
     return candidates[0].layer, first - stop

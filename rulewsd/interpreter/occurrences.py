@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rulewsd.corpus.record import Record
+from rulewsd.corpus.record import Record, Segment
 from rulewsd.document import background_at, backgrounds_in
 from rulewsd.errors import error
 from rulewsd.features import Occurrence
@@ -10,22 +10,29 @@ from rulewsd.text import DEFAULT_REACH, Analyser, Passage
 
 
 def occurrences(
-    records: Sequence[Record], analyser: Analyser, reach: int = DEFAULT_REACH
+    records: Sequence[Record],
+    analyser: Analyser,
+    reach: int = DEFAULT_REACH,
+    known: dict[str, Passage] | None = None,
 ) -> list[Occurrence]:
-    """An occurrence for each record."""
-    pairs = zip(records, passages(records, analyser), strict=True)
+    """An occurrence for each record. `known` is as in `passages`."""
+    pairs = zip(records, passages(records, analyser, known), strict=True)
     return [occurrence_of(record, passage, reach) for record, passage in pairs]
 
 
-def passages(records: Sequence[Record], analyser: Analyser) -> list[Passage]:
-    """Each record's text, analysed. Records with the same text and annotation share one passage."""
-    plain = list(dict.fromkeys(record.text for record in records if record.annotation is None))
-    bare = id(None)
-    shared = {(text, bare): passage for text, passage in zip(plain, analyser.analyse_all(plain), strict=True)}
-    for record in records:
-        if (key := (record.text, id(record.annotation))) not in shared:
-            shared[key] = analyser.analyse(record.text, record.annotation)
-    return [shared[record.text, id(record.annotation)] for record in records]
+def passages(
+    items: Sequence[Record | Segment], analyser: Analyser, known: dict[str, Passage] | None = None
+) -> list[Passage]:
+    """Each item's text, analysed. Items with the same text and annotation share one passage.
+
+    `known` keeps the passages of the texts that have no annotation, from one call to the next.
+    """
+    plain = {} if known is None else known
+    new = list(dict.fromkeys(one.text for one in items if not (one.annotation or one.text in plain)))
+    plain.update(zip(new, analyser.analyse_all(new), strict=True))
+    given = {(one.text, id(one.annotation)): one.annotation for one in items if one.annotation}
+    annotated = {key: analyser.analyse(key[0], annotation) for key, annotation in given.items()}
+    return [annotated[one.text, id(one.annotation)] if one.annotation else plain[one.text] for one in items]
 
 
 def occurrence_of(record: Record, passage: Passage, reach: int) -> Occurrence:

@@ -4,10 +4,12 @@ Lemmatising every word of a corpus costs far more than looking for every form of
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from rulewsd.text import Analyser, Piece, fold
+from rulewsd.text import Analyser, fold
+
+APART = 600  # characters between two possible targets, from which their contexts seldom overlap
 
 _ONLY_LETTERS = bytes(
     bytes([byte]).lower()[0] if bytes([byte]).isalpha() else ord(" ") for byte in range(256)
@@ -22,22 +24,21 @@ class Prefilter:
 
     runs: frozenset[bytes]
 
-    def narrowed(self, piece: Piece, margin: int) -> Piece | None:
-        """The part from `margin` words before the first possible target to as many after the last, if any."""
-        text, is_ascii = piece.text, piece.text.isascii()
-        joined, breaks = _HYPHENATION.subn("", text if is_ascii else text.translate(_OTHER_HYPHENS))
+    def stretches(self, text: str) -> list[tuple[int, int]]:
+        """The offsets of the first and last possible target, for each group that stands `APART`."""
+        joined, breaks = _HYPHENATION.subn("", text if text.isascii() else text.translate(_OTHER_HYPHENS))
         if breaks and not self.runs.isdisjoint(_blanked(joined).split()):
-            return piece
+            return [(0, len(text))]
         if not (hits := self.runs.intersection((blanked := _blanked(text)).split())):
-            return None
-        if not is_ascii:  # folding may have moved the offsets
-            return piece
-        first = min((b" %b " % blanked).find(b" %b " % hit) for hit in hits)
-        last = max((b" %b " % blanked).rfind(b" %b " % hit) for hit in hits)
-        before, after = text[:first].rsplit(maxsplit=margin + 1), text[last:].split(maxsplit=margin + 1)
-        start = len(before[0]) if len(before) > margin + 1 else 0
-        end = len(text) - len(after[-1]) if len(after) > margin + 1 else len(text)
-        return Piece(text[start:end], piece.offset + start, piece.start - start, piece.stop - start)
+            return []
+        # Folding may have moved the offsets, and markup hides a target from further off than any context.
+        if len(blanked) != len(text) or "{{" in text or "[[" in text or ("<" in text and "=" in text):
+            return [(0, len(text))]
+        stretches: list[tuple[int, int]] = []
+        for at in sorted(at for hit in hits for at in _offsets(hit, b" %b " % blanked)):
+            is_near = stretches and at - stretches[-1][1] < APART
+            stretches.append((stretches.pop()[0] if is_near else at, at))
+        return stretches
 
 
 def prefilter_for(first_tokens: Collection[str], analyser: Analyser) -> Prefilter | None:
@@ -51,6 +52,17 @@ def prefilter_for(first_tokens: Collection[str], analyser: Analyser) -> Prefilte
     return Prefilter(frozenset(own[-1] + tail for own in runs for tail in (b"", b"n")))
 
 
+def widened(text: str, first: int, last: int, margin: int) -> tuple[int, int]:
+    """The span from `margin` words before one offset to as many after the word at another."""
+    before, after = text[:first].rsplit(maxsplit=margin + 1), text[last:].split(maxsplit=margin + 1)
+    start = len(before[0]) if len(before) > margin + 1 else 0
+    return start, len(text) - len(after[-1]) if len(after) > margin + 1 else len(text)
+
+
 def _blanked(text: str) -> bytes:
     """The folded text, with a space for all but ASCII letters."""
     return (text if text.isascii() else fold(text)).encode("ascii", "replace").translate(_ONLY_LETTERS)
+
+
+def _offsets(run: bytes, padded: bytes) -> Iterator[int]:
+    return (found.start() for found in re.finditer(b" %b(?= )" % run, padded))

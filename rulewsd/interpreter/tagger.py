@@ -5,15 +5,15 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from rulewsd.corpus import Record
-from rulewsd.document import DocumentReader
+from rulewsd.corpus import Record, Segment
+from rulewsd.document import DocumentReader, backgrounds_in
 from rulewsd.errors import Diagnostic, error
 from rulewsd.files import DEFAULT_RULES, STDIN, PathLike
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.rules import load
 from rulewsd.rules.model import RuleFile
-from rulewsd.text import guess_language, paragraphs
+from rulewsd.text import Annotation, guess_language, paragraphs
 from rulewsd.workers import batches
 
 LANGUAGE_SAMPLE = 3000  # characters from the start of the input
@@ -50,15 +50,21 @@ class Tagger:
         engine = self.engine
         reader = DocumentReader(engine.knows)
         for batch in self._batches(paragraphs(chunks, lines, engine.reach), lambda piece: piece.text):
-            backgrounds = [reader.read(one.text, one.start, one.stop, one.offset) for one in batch]
-            for decisions in engine.tag_pieces(batch, backgrounds):
-                yield from decisions
+            segments = [
+                Segment(text, start, stop, offset=offset, backgrounds=reader.read(text, start, stop))
+                for text, offset, start, stop in batch
+            ]
+            for segment, decisions in zip(segments, engine.tag_segments(segments), strict=True):
+                for decision in decisions:
+                    decision.start += segment.offset
+                    decision.end += segment.offset
+                    yield decision
 
     def tag_texts(self, texts: Iterable[str]) -> Iterator[list[Decision]]:
         """The decisions in each of many short texts, lazily. Each text is one context."""
         engine = self.engine
         for batch in self._batches([texts] if isinstance(texts, str) else texts, str):
-            yield from map(engine.tag_passage, engine.analyser.analyse_all(batch))
+            yield from engine.tag_segments(list(map(as_document, batch)))
 
     def tag_records(self, records: Iterable[Record]) -> Iterator[Decision]:
         """One decision for each record, lazily and in order."""
@@ -94,6 +100,11 @@ class LanguageWatch:
         message = f"the text seems to be in the language `{guess}`, but the rules are for `{self._language}`"
         remedy = f"use rules with the line `LANGUAGE {guess}`"
         return Diagnostic(message, remedy, self._source, severity="warning")
+
+
+def as_document(text: str, annotation: Annotation | None = None) -> Segment:
+    """A text that is one context, with nothing before it."""
+    return Segment(text, 0, len(text), annotation=annotation, backgrounds=backgrounds_in(text))
 
 
 def _load(path: PathLike) -> RuleFile:

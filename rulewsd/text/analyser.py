@@ -15,9 +15,9 @@ from rulewsd.text.languages import (
 )
 from rulewsd.text.lemmas import ENGLISH, Dictionary, SimplemmaDictionary, dictionary_languages
 from rulewsd.text.passage import PLAIN, Annotation, Passage, Tokeniser
-from rulewsd.text.pos_tagger import PosTagger
+from rulewsd.text.pos_tagger import fill_tags
 from rulewsd.text.spacy_model import SpacyModel, load_model
-from rulewsd.text.tokens import VERSION, Memo
+from rulewsd.text.tokens import VERSION, interning
 
 
 def _version1_tags(*arguments: Any) -> None:
@@ -46,9 +46,9 @@ class Analyser:
         else:
             dictionary = (SimplemmaDictionary if self.has_dictionary else Dictionary)(language, version)
         self._tokeniser = PLAIN if version == 1 else Tokeniser(dictionary)
-        self._tagger = None if language != ENGLISH else _version1_tags if version == 1 else PosTagger().fill
-        self.fold, self.split = dictionary.fold, self._tokeniser.split
-        self.lemma = self._listed_lemma = Memo(dictionary.lemma).__getitem__
+        self._tagger = None if language != ENGLISH else _version1_tags if version == 1 else fill_tags
+        self.fold, self.split = self._tokeniser.fold, self._tokeniser.split
+        self.lemma = self.listed_lemma = interning(dictionary.lemma)
         self.is_known, self.is_lemma = dictionary.is_known, dictionary.is_lemma
         self.is_name, self.may_be_name = dictionary.is_name, dictionary.may_be_name
         self.forms, self.inflections = dictionary.forms, dictionary.inflections
@@ -60,11 +60,11 @@ class Analyser:
     def is_stop_word(self, word: str) -> bool:
         """Whether this folded word, or its lemma, is a function word. Punctuation and numbers are not."""
         listed = stop_words(self.language)
-        return word in listed or (self.language != ENGLISH and self._listed_lemma(word) in listed)
+        return word in listed or (self.language != ENGLISH and self.listed_lemma(word) in listed)
 
     def analyse(self, text: str, annotation: Annotation | None = None) -> Passage:
         """The text as a passage, keeping whatever analysis came with it."""
-        return Passage(text, self._listed_lemma, annotation, self._tokeniser, self._tagger)
+        return Passage(text, self.listed_lemma, annotation, self._tokeniser, self._tagger)
 
     def analyse_all(self, texts: Iterable[str]) -> list[Passage]:
         return list(map(self.analyse, texts))
@@ -85,7 +85,7 @@ class SpacyAnalyser(Analyser):
         super().__init__(model.language, version)
         self.model, self._model = model.name, model
         self.has_tags, self.has_parse = self.has_tags or model.has_tags, model.has_parse
-        self.lemma = Memo(self._lemma_alone).__getitem__
+        self.lemma = interning(self._lemma_alone)
         self.forms = lambda *lemmas: None
 
     def _lemma_alone(self, word: str) -> str:

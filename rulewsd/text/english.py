@@ -7,7 +7,7 @@ the rest of the file.
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ def _lexicon() -> tuple[bytes, list[int], list[bytes]]:
     return data, breaks, [data[at + 1 : data.find(b"\t", at)] for at in breaks]
 
 
+@lru_cache(1 << 15)
 def look_up(word: str) -> LexiconEntry:
     """The entry of a folded word. It is blank if the word is not listed."""
     data, breaks, firsts = _lexicon()

@@ -10,10 +10,10 @@ from itertools import accumulate, chain, pairwise
 from rulewsd.errors import error
 from rulewsd.text.lemmas import Dictionary
 from rulewsd.text.sentences import sentence_starts
-from rulewsd.text.tokens import SOFT_HYPHEN, Memo, cut, fold
+from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, cut, fold, interning
 
 UNTAGGED = ""  # the tag of a token that nobody has asked about yet
-TagFiller = Callable[[Sequence[str], list[str], int, int, tuple[int, int]], None]  # as `PosTagger.fill`
+TagFiller = Callable[[Sequence[str], list[str], int, int, tuple[int, int]], None]  # as `fill_tags`
 
 HYPHENS = ("-", "\u2010")
 _LINE_BREAK = re.compile(r"[ \t]*(?:\r\n?|\n)[ \t]*")
@@ -55,7 +55,7 @@ class Tokeniser:
 
     def __init__(self, dictionary: Dictionary | None = None) -> None:
         self.dictionary = dictionary
-        self.fold = Memo(dictionary.fold if dictionary else fold).__getitem__
+        self.fold = interning(dictionary.fold if dictionary else fold)
 
     def cut(self, text: str) -> tuple[list[str], list[str]]:
         """The text as gap, token, gap, ..., token, gap; and its tokens as they are spelt.
@@ -91,7 +91,8 @@ class Tokeniser:
 
     def split(self, text: str) -> list[str]:
         """The folded tokens of a short string."""
-        return list(map(self.fold, self.cut(text)[1]))
+        is_plain = text.isascii() and text.replace(" ", "").isalpha() and len(text) <= LONGEST_WORD
+        return list(map(self.fold, text.split() if is_plain else self.cut(text)[1]))
 
 
 PLAIN = Tokeniser()
@@ -113,6 +114,7 @@ class Passage:
     ) -> None:
         self.text = text
         self.parse: Parse | None = None
+        self.has_given_lemmas = bool(annotation and annotation.lemmas)  # else a token always has the same one
         self._lemma, self._tokeniser, self._tagger = lemma, tokeniser, tagger
         if annotation is None:
             self._parts, self.tokens = tokeniser.cut(text)
@@ -152,7 +154,7 @@ class Passage:
 
     def all_tags(self) -> list[str]:
         """`tags`, with every missing one filled in."""
-        for first in self.sentence_starts if self.words else ():
+        for first in () if all(self.tags) else self.sentence_starts:
             self.tag_sentence(first)
         return self.tags
 

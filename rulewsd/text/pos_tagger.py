@@ -9,11 +9,12 @@ scripts/build_english.py makes the weights.
 """
 
 import gzip
-from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from struct import Struct, iter_unpack
-from typing import NamedTuple
+from sys import intern
 
 from rulewsd.text.english import BASE_CLASSES, PLURAL, PRESENT, LexiconEntry, look_up
 from rulewsd.text.tokens import Memo, fold, shape
@@ -41,7 +42,8 @@ SAFE_LEAD, SAFE_LEAD_OF_HOMOGRAPH = 3, 7
 Table = dict[str, int]  # a feature's packed weights, by its value
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     """What the features read of a token."""
 
     word: str
@@ -49,20 +51,21 @@ class Word(NamedTuple):
     usage: str
     classes: str
     certain: str  # its tag, if it needs no decision
+    after: dict[str, str | int] = field(default_factory=dict)  # `_by_own_features`, by the tag before it
 
 
 EDGE = Word("", "#", "#", "#", "")  # beyond either end of the sentence
 
 
 def describe(token: str, entry: LexiconEntry) -> Word:
-    word, case = fold(token), _CASES.get(shape(token), ".")
+    word, case = intern(fold(token)), _CASES.get(shape(token), ".")
     if case == "0":
         return Word("0", case, "", "", "NUM")
     certain = _BY_LETTER.get(entry.usage[:2], "")
     may_be_name = case not in "l." and (certain in NAMEABLE or SOMETIMES_NAME in entry.usage)
     if may_be_name or (certain in NAMEABLE and is_homograph(entry.classes)):
         certain = ""
-    return Word(word, case, entry.usage, entry.classes, certain)
+    return Word(word, case, intern(entry.usage), intern(entry.classes), certain)
 
 
 def is_homograph(classes: str) -> bool:
@@ -78,16 +81,17 @@ def safe_lead(word: Word) -> int:
 
 def own_features(this: Word, tag: str) -> tuple[str, ...]:
     """The values of the features of a word and the tag before it."""
-    word, case, usage, classes, _ = this
+    word, case, usage, classes = this.word, this.case, this.usage, this.classes
     return (
         *(word, case + usage, case + classes, case + word[-3:], word[-2:]),
         *(tag + case, tag + word, tag + usage, tag + classes),
     )
 
 
-def context_features(window: Iterable[Word], far_tag: str, tag: str) -> tuple[str, ...]:
+def context_features(window: Sequence[Word], far_tag: str, tag: str) -> tuple[str, ...]:
     """The values of the other features, for the middle word of five and the two tags before it."""
-    far_left, left, (word, case, usage, classes, _), right, far_right = window
+    far_left, left, this, right, far_right = window
+    word, case, usage, classes = this.word, this.case, this.usage, this.classes
     return (
         word,
         tag + usage,
@@ -123,52 +127,47 @@ def _weights() -> tuple[list[Table], list[Table]]:
     return tables[:own], tables[own:]
 
 
-def _unpacked(total: int) -> tuple[int, ...]:
-    return _SCORES.unpack(total.to_bytes(_SCORES.size, "little"))
+def _by_own_features(word: Word, tag: str) -> str | int:
+    """The word's tag after this tag; or, for a close call, its packed scores so far."""
+    total: int = sum(filter(None, map(dict.get, _weights()[0], own_features(word, tag))))
+    scores = _SCORES.unpack(total.to_bytes(_SCORES.size, "little"))
+    second, best = sorted(scores)[-2:]
+    word.after[tag] = LABELS[scores.index(best)] if best - second >= SCALE * safe_lead(word) else total
+    return word.after[tag]
 
 
-class PosTagger:
-    """Tags English tokens. The weights are read when they are first needed."""
+_described = Memo[str, Word](
+    lambda token: describe(token, look_up(fold(token))) if token else EDGE
+).__getitem__
 
-    def __init__(self) -> None:
-        self._words = Memo(lambda token: describe(token, look_up(fold(token))) if token else EDGE)
-        self._after = Memo(lambda tag: Memo(partial(self._by_own_features, tag)))
 
-    def _by_own_features(self, tag: str, token: str) -> str | int:
-        """The token's tag after this tag; or, for a close call, its packed scores so far."""
-        word = self._words[token]
-        if word.certain:
-            return word.certain
-        total: int = sum(filter(None, map(dict.get, _weights()[0], own_features(word, tag))))
-        scores = _unpacked(total)
-        second, best = sorted(scores)[-2:]
-        return LABELS[scores.index(best)] if best - second >= SCALE * safe_lead(word) else total
-
-    def fill(
-        self, tokens: Sequence[str], tags: list[str], first: int, stop: int, sentence: tuple[int, int]
-    ) -> None:
-        """Fill in the blank tags from `first` up to `stop`, and those before them that they depend on."""
-        (start, end), after, described = sentence, self._after, self._words.__getitem__
-        if stop - first == 1 and (certain := described(tokens[first]).certain):
-            tags[first] = tags[first] or certain
-            return
-        at = first
-        while at > start and at > first - 2:
-            at -= 1
-            tags[at] = tags[at] or described(tokens[at]).certain
-            if not tags[at]:
-                first = at
-        tag = tags[first - 1] if first > start else ""
-        for at in range(first, stop):
-            found = tags[at] or after[tag][tokens[at]]
-            if isinstance(found, int):
-                if start + 2 <= at < end - 2:
-                    window = tokens[at - 2 : at + 3]
-                else:
-                    window = [tokens[i] if start <= i < end else "" for i in range(at - 2, at + 3)]
-                values = context_features(
-                    map(described, window), tags[at - 2] if at - 2 >= start else "", tag
-                )
-                scores = _unpacked(sum(filter(None, map(dict.get, _weights()[1], values)), found))
-                found = LABELS[scores.index(max(scores))]
-            tags[at] = tag = found
+def fill_tags(
+    tokens: Sequence[str], tags: list[str], first: int, stop: int, sentence: tuple[int, int]
+) -> None:
+    """Fill in the blank tags from `first` up to `stop`, and those before them that they depend on."""
+    start, end = sentence
+    if stop - first == 1 and (certain := _described(tokens[first]).certain):
+        tags[first] = tags[first] or certain
+        return
+    at = first
+    while at > start and at > first - 2:
+        at -= 1
+        tags[at] = tags[at] or _described(tokens[at]).certain
+        if not tags[at]:
+            first = at
+    before = max(start, first - 2)
+    words = [EDGE] * (before + 2 - first) + [
+        *map(_described, tokens[before : min(stop + 2, end)]),
+        EDGE,
+        EDGE,
+    ]
+    far_tag, tag = ["", "", *tags[before:first]][-2:]
+    for at, word in enumerate(words[2 : 2 + stop - first]):
+        found = tags[first + at] or word.certain or word.after.get(tag) or _by_own_features(word, tag)
+        if not isinstance(found, str):
+            values = context_features(words[at : at + 5], far_tag, tag)
+            total = sum(filter(None, map(dict.get, _weights()[1], values)), found)
+            scores = _SCORES.unpack(total.to_bytes(_SCORES.size, "little"))
+            found = LABELS[scores.index(max(scores))]
+        far_tag = tag
+        tags[first + at] = tag = found

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rulewsd.text.passage import Passage
 
@@ -17,8 +17,7 @@ _BLANK_LINE = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}")
 _PLAIN_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")  # the same in text with no \r, and found five times as fast
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A paragraph with the blank line that ends it, or a part of a very long one.
 
     Analyse all of `text`, but deal only with the words that start in `text[start:stop]`, the piece's own

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from sys import intern
 from typing import TypeVar, cast
 from unicodedata import normalize
 
 VERSION = 2  # of the built-in analyser; rule files of format 1 were learned with version 1
 REMEMBERED_WORDS = 1 << 17  # for each memo; a corpus of any size then takes the same memory
+LONGEST_WORD = 200  # characters; a longer run of letters is several tokens
 
 SHAPES = ("lower", "capitalised", "upper", "mixed", "caseless", "number", "alphanumeric", "punctuation")
 
@@ -17,9 +19,9 @@ _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚‛ʼ", "'") | dict.fromkeys("
 # No branch looks back past the start of its own token, so text can be cut at any token and tokenised anew.
 _TOKEN = r"""(
       {amount}
-      {word}{{1,200}}+ (?=[ ])                                 # most words, by a short way
+      {word}{{1,{longest}}}+ (?=[ ])                           # most words, by a short way
     | {letter} \. (?: {letter} \. ){{1,9}} (?!{word})          # U.S.  b.i.d.
-    | {word}{{1,200}}                                          # a word,
+    | {word}{{1,{longest}}}                                    # a word,
       (?: (?<=\d) [.,:] \d {word}{{0,50}} {inner} ){{0,9}}     # or 3.5  1,000  10:30,
       (?! (?<=[nN]) {quote} [tT] (?!{word}) )                  # short of the n of n't
     | [nN] {quote} [tT]
@@ -40,24 +42,32 @@ _COMMON_LETTERS = f"µÀ-ÖØ-öø-ſ{_CYRILLIC}"
 _COMMON_SIGNS = "¡-©«¬®-±´¶-¸»¿×÷‐-‧€№™"
 _UNCOMMON = f"[^\\0-\\x7f\u00a0{_COMMON_LETTERS}{_COMMON_SIGNS}]"
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class Memo(dict[str, Value]):
+class Memo(dict[Key, Value]):
     """A function's results by their argument. Looking one up is twice as fast as calling an `lru_cache`."""
 
-    def __init__(self, function: Callable[[str], Value]) -> None:
+    def __init__(self, function: Callable[[Key], Value]) -> None:
         self._function = function
 
-    def __missing__(self, key: str) -> Value:
+    def __missing__(self, key: Key) -> Value:
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
         value = self[key] = self._function(key)
         return value
 
 
+def interning(function: Callable[[str], str]) -> Callable[[str], str]:
+    """The function with a memo. Equal results are one object, which sets and dicts find sooner."""
+    return Memo[str, str](lambda text: intern(function(text))).__getitem__
+
+
 def _source(version: int, **classes: str) -> str:
-    return _TOKEN.format(amount="" if version == 1 else _AMOUNT.format(**classes), **classes)
+    return _TOKEN.format(
+        amount="" if version == 1 else _AMOUNT.format(**classes), longest=LONGEST_WORD, **classes
+    )
 
 
 @cache

@@ -85,7 +85,7 @@ class _Pass:
 
 class Version1Tagger:
     def __init__(self) -> None:
-        self._attributes = Memo(lambda token: np.array(_attributes(token), np.uint32).tobytes())
+        self._attributes = Memo[str, bytes](lambda token: np.array(_attributes(token), np.uint32).tobytes())
         self._first, self._second = _Pass("first", FIRST_PASS), _Pass("second", SECOND_PASS)
 
     def fill(

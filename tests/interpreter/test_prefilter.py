@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from rulewsd import Tagger
 from rulewsd.interpreter import engine
-from rulewsd.interpreter.prefilter import prefilter_for
+from rulewsd.interpreter.prefilter import prefilter_for, widened
 from rulewsd.rules import parse
-from rulewsd.text import Piece, load_analyser
+from rulewsd.text import load_analyser
 
 PARTS = [
     "went",
@@ -34,17 +34,14 @@ RULES = parse("".join(f'WORD "{word}"\n{RULE}' for word in ("line", "go on", "in
 
 
 def narrowed(prefilter, text):
-    part = prefilter.narrowed(Piece(text, 0, 0, len(text)), margin=1)
-    return part and part.text.strip()
+    return [text[slice(*widened(text, *stretch, margin=1))].strip() for stretch in prefilter.stretches(text)]
 
 
 def test_only_the_surroundings_of_possible_targets_are_kept():
     prefilter = prefilter_for({"go", "line"}, load_analyser())
-    assert (
-        narrowed(prefilter, "One day they WENT on in-line skates to town.")
-        == "day they WENT on in-line skates"
-    )
-    assert narrowed(prefilter, "A good airline.") is None
+    text = f"One day they WENT on in-line skates to town.{' Far off.' * 100} The lines were long."
+    assert narrowed(prefilter, text) == ["day they WENT on in-line skates", "The lines were"]
+    assert narrowed(prefilter, "A good airline.") == []
 
 
 @pytest.mark.parametrize("token", ["%", "café"])
@@ -69,13 +66,21 @@ def assert_filtering_changes_nothing(text, monkeypatch):
     assert filtered == Tagger(RULES).tag(text)
 
 
-def test_a_long_sentence_is_not_cut_short(monkeypatch):
+@pytest.mark.parametrize("between", ["\n\n", " It’s over. " * 60])
+def test_a_long_sentence_is_not_cut_short(between, monkeypatch):
     sentences = (
         f"It rained. {'far ' * n}lines went on{' far' * (120 - n)}. It did." for n in range(0, 120, 3)
     )
-    assert_filtering_changes_nothing("\n\n".join(sentences), monkeypatch)
+    assert_filtering_changes_nothing(between.join(sentences), monkeypatch)
 
 
-def test_filtering_real_text_changes_nothing(data, monkeypatch):
+@pytest.mark.parametrize("markup", ["{{%s}}", "[[%s]]", '<a title="%s">'])
+def test_markup_hides_a_target_however_long_it_is(markup, monkeypatch):
+    hidden = markup % f"{'So. ' * 100}line{' so.' * 100}"
+    assert_filtering_changes_nothing(f"{'It rained. ' * 200}\n\n{hidden}\n\nA line.", monkeypatch)
+
+
+@pytest.mark.parametrize("line_end", ["\n", " "])
+def test_filtering_real_text_changes_nothing(line_end, data, monkeypatch):
     with gzip.open(data / "reuters.txt.gz", "rt", encoding="utf-8") as news:
-        assert_filtering_changes_nothing(news.read(500_000), monkeypatch)
+        assert_filtering_changes_nothing(news.read(500_000).replace("\n", line_end), monkeypatch)

@@ -1,44 +1,36 @@
-"""One rule file, ready to run. Its blocks are compiled as their words turn up."""
+"""A block or a first sense, ready to decide occurrences."""
 
 from functools import cached_property
 from typing import NoReturn
 
 from rulewsd.document import names_long_form
 from rulewsd.errors import error
-from rulewsd.features import DEFINITION, LACKING, Need, Occurrence, lacking
+from rulewsd.features import DEFINITION, LACKING, Need, Occurrence
 from rulewsd.interpreter.decider import Decider, Verdict
 from rulewsd.interpreter.decision import Reliability
 from rulewsd.rules.model import UNTAGGED, Block, Otherwise, RuleFile, Sense, Target, matches_in
-from rulewsd.text import Analyser
 
 
-class Layer:
-    """One of the layered rule files."""
+class FirstSense:
+    """Gives every occurrence of a word the sense that a file's table has for it."""
 
-    def __init__(self, file: RuleFile, analyser: Analyser) -> None:
-        self.file, self._lacking = file, lacking(analyser)
-        self._blocks: dict[Target, CompiledBlock] = {}
-        self._first_senses: dict[Target, Verdict] = {}
+    block = reliability = None
 
-    def block(self, target: Target) -> "CompiledBlock":
-        if target not in self._blocks:
-            self._blocks[target] = CompiledBlock(self.file, self.file.blocks[target], self._lacking)
-        return self._blocks[target]
+    def __init__(self, file: RuleFile, target: Target) -> None:
+        self.file, sense = file, file.first_senses[target]
+        self._verdict = Verdict(sense, "default", Otherwise(sense))
 
-    def first_sense(self, target: Target) -> Verdict:
-        if target not in self._first_senses:
-            sense = self.file.first_senses[target]
-            self._first_senses[target] = Verdict(sense, "default", Otherwise(sense))
-        return self._first_senses[target]
+    def decide(self, occurrence: Occurrence) -> Verdict:
+        return self._verdict
 
 
 class CompiledBlock:
     """Decides by a block's rules, and by the definition that the document gave of the word."""
 
     def __init__(self, file: RuleFile, block: Block, lacked: set[Need]) -> None:
-        self.block, self.reliability, self._file = block, Reliability(file, block), file
+        self.file, self.block, self.reliability = file, block, Reliability(file, block)
         self._decider = Decider(block, file.lists)
-        self.needed_of_input = tuple(block.needs() & lacked)
+        self.needed_of_input = tuple(block.needs() & lacked) if lacked else ()
 
     def decide(self, occurrence: Occurrence) -> Verdict | None:
         """A definition overrules anything but a rule that leaves the occurrence untagged."""
@@ -63,7 +55,7 @@ class CompiledBlock:
     def _definable(self) -> list[Sense]:
         """The senses that a definition can choose: none in format 1, or if the rules ask about it."""
         block = self.block
-        if self._file.header.version == 1 or any(match.feature == DEFINITION for match in block.matches()):
+        if self.file.header.version == 1 or any(match.feature == DEFINITION for match in block.matches()):
             return []
         declared = {sense.name: sense for sense in block.senses}
         return [declared.get(name) or Sense(name, line=block.line) for name in block.sense_names()]
@@ -88,6 +80,6 @@ class CompiledBlock:
             f"`{feature}` needs {LACKING[need]}, which neither the input nor the analyser gives",
             f'tag CoNLL-U that has {LACKING[need]}, name a model with `ANALYSER spacy "name"`, '
             "or remove the condition",
-            file=self._file.path,
+            file=self.file.path,
             line=line,
         )
