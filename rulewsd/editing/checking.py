@@ -21,8 +21,8 @@ from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
-from rulewsd.rules import Block, FirstSenses, RuleFile, Target, check_rules, check_text, edits
-from rulewsd.rules.loading import parse_leniently
+from rulewsd.rules import Block, FirstSenses, RuleFile, Target, check_rules, parse_leniently
+from rulewsd.rules.edits import edits
 from rulewsd.rules.source import RuleSource
 from rulewsd.text import split
 
@@ -194,7 +194,7 @@ class Checker:
     def check(self) -> Check:
         """Raises `RulewsdError` only where a file or the data cannot be read at all."""
         read = list(map(_read, self.sources))
-        files, found = [file for file, _ in read], [one for _, own in read for one in own]
+        files, found = [file for file, _ in read], [one for pair in read for one in check_rules(*pair)]
         if any(one.severity == "error" for one in found):
             return Check(_in_order(found, files))
         try:
@@ -213,11 +213,12 @@ class Checker:
 
 
 def _read(source: PathLike | RuleFile) -> tuple[RuleFile, list[Diagnostic]]:
-    if isinstance(source, RuleFile):
-        return source, check_rules(source)
-    text, name = read_text(source), source_name(source)
-    file, mistakes = parse_leniently(text, name)
-    return file, check_text(text, name) if mistakes else check_rules(file)
+    """A file as far as it can be read, and its errors."""
+    return (
+        (source, [])
+        if isinstance(source, RuleFile)
+        else parse_leniently(read_text(source), source_name(source))
+    )
 
 
 def _in_order(diagnostics: Iterable[Diagnostic], files: Sequence[RuleFile]) -> tuple[Diagnostic, ...]:

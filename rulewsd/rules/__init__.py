@@ -1,10 +1,18 @@
-"""The rule file: its model, parser, writer and checks."""
+"""The rule file: its model, and how it is read, checked and written.
 
+Reading starts in `loading`, which leaves what `learn` wrote in `lazy_blocks` until it is needed. Any other
+text is cut into statements by `source` and parsed by `parser`; `statements` makes values of their parts, and
+`reader` puts those together as the `model`. `writer` and `layout` go the other way.
+"""
+
+# The names that the other parts use.
+# ruff: noqa: F401
+# mypy: implicit-reexport
 from rulewsd.rules.checks import check_rules
 from rulewsd.rules.comments import BORROWED
-from rulewsd.rules.edits import Edits, edits, with_fingerprint
-from rulewsd.rules.hashing import CueValue, cue_values
-from rulewsd.rules.loading import block_span, check_text, load, parse, parse_condition, parse_leniently
+from rulewsd.rules.edits import edits, with_fingerprint
+from rulewsd.rules.hashing import cue_values
+from rulewsd.rules.loading import block_span, load, parse, parse_condition, parse_leniently
 from rulewsd.rules.model import (
     UNTAGGED,
     And,
@@ -26,13 +34,14 @@ from rulewsd.rules.model import (
     Rule,
     RuleFile,
     Sense,
+    Size,
     Statement,
     Target,
     WordList,
     matches_in,
+    size_of,
 )
 from rulewsd.rules.parser import KEYWORDS
-from rulewsd.rules.size import Size, conditions_in, size_of
 from rulewsd.rules.source import RuleSource, line_end_of, lines_of, with_line_ends_of
 from rulewsd.rules.spelling import name_list, quote, write_sense
 from rulewsd.rules.table import FirstSenses
@@ -46,63 +55,3 @@ from rulewsd.rules.writer import (
     write_statement,
     write_word,
 )
-
-__all__ = [
-    "BORROWED",
-    "INDENT",
-    "KEYWORDS",
-    "UNTAGGED",
-    "And",
-    "Block",
-    "Condition",
-    "Count",
-    "Cue",
-    "CueList",
-    "CueValue",
-    "Edits",
-    "Example",
-    "Figure",
-    "FirstSenses",
-    "Forms",
-    "Header",
-    "Lists",
-    "Match",
-    "Not",
-    "Or",
-    "Otherwise",
-    "Provenance",
-    "Rule",
-    "RuleFile",
-    "RuleSource",
-    "Sense",
-    "Size",
-    "Statement",
-    "Target",
-    "WordList",
-    "block_span",
-    "check_rules",
-    "check_text",
-    "conditions_in",
-    "cue_values",
-    "edits",
-    "line_end_of",
-    "lines_of",
-    "load",
-    "matches_in",
-    "name_list",
-    "parse",
-    "parse_condition",
-    "parse_leniently",
-    "quote",
-    "size_of",
-    "with_fingerprint",
-    "with_line_ends_of",
-    "write",
-    "write_block",
-    "write_condition",
-    "write_cue",
-    "write_rule",
-    "write_sense",
-    "write_statement",
-    "write_word",
-]

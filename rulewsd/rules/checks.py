@@ -6,65 +6,61 @@ What `learn` wrote, and nobody changed, raises none.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, lru_cache, partial
 from itertools import islice
+from math import inf
 
 from rulewsd.errors import Diagnostic, RulewsdError
 from rulewsd.features import LONGEST_ENDING, TARGET, Feature, Near, Nearest, Phrase, Slot
-from rulewsd.rules.edits import Edits, edits, is_learned_list
+from rulewsd.rules.edits import edits, is_learned_list
 from rulewsd.rules.fingerprints import is_sound
 from rulewsd.rules.hashing import values_in
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
 from rulewsd.rules.model import (
-    UNTAGGED,
     And,
     Block,
     Condition,
     Count,
-    CueList,
     Header,
     Lists,
     Match,
     Not,
     Or,
-    Otherwise,
     Rule,
     RuleFile,
     Target,
     WordList,
     matches_in,
 )
-from rulewsd.rules.source import RuleSource
+from rulewsd.rules.source import RuleSource, in_order
 from rulewsd.rules.spelling import kind_of, quote, reads_lemmas, several_tokens
 from rulewsd.text import ENGLISH, Analyser, language_code
 
 ALIKE = 0.8  # difflib's ratio for one slip in five letters
 
 Fault = tuple[str, str]  # message and help
-Doubt = tuple[int, str, str, str]  # line, message, help, and the text to mark
-
-_LANGUAGE = re.compile(r"^[ \t]*LANGUAGE", re.MULTILINE | re.IGNORECASE)
+Finding = tuple[int, str, str, str]  # line, message, help, and the text to mark
 
 
 def unmatchable(rules: RuleFile, mistakes: Collection[Diagnostic]) -> list[Diagnostic]:
     """Errors for values that no text can match. With a spaCy model, any value is possible."""
     if rules.header.model:
         return []
-    source, faulty = RuleSource(rules.text, rules.path), {one.line for one in mistakes}
     try:
         analyser = rules.header.analyser()
     except RulewsdError as unknown:
-        stated, (fault,) = _LANGUAGE.search(rules.text), unknown.diagnostics
+        stated, (fault,) = re.search(r"(?im)^[ \t]*LANGUAGE", rules.text), unknown.diagnostics
         line = rules.text.count("\n", 0, stated.start()) + 1 if stated else 0
-        found = [source.about(line, fault.message, fault.help, rules.header.language)]
+        found = [(line, fault.message, fault.help, rules.header.language)]
     else:
-        lists = {
-            n: i for n, i in stored(rules.lists) if not isinstance(i, UnparsedBlock) and not i.fingerprint
+        typed = {
+            n: one for n, one in stored(rules.lists) if isinstance(one, WordList) and not one.fingerprint
         }
-        blocks = _touched_blocks(rules, () if mistakes else lists)
-        found = [one for block in blocks for one in _ValueChecker(block, analyser, source).mistakes(lists)]
-    return [one for one in dict.fromkeys(found) if one.line not in faulty]
+        blocks = _touched_blocks(rules, () if mistakes else typed)
+        found = [one for block in blocks for one in _impossible_values(block, block.scope(typed), analyser)]
+    source, faulty = RuleSource(rules.text, rules.path), {one.line for one in mistakes}
+    errors = (source.about(*one) for one in dict.fromkeys(found))
+    return [one for one in errors if one.line not in faulty]
 
 
 def _touched_blocks(rules: RuleFile, own_lists: Collection[str]) -> list[Block]:
@@ -72,86 +68,69 @@ def _touched_blocks(rules: RuleFile, own_lists: Collection[str]) -> list[Block]:
     return [
         rules.blocks[target]
         for target, item in stored(rules.blocks)
-        if not isinstance(item, UnparsedBlock)
-        or (own_lists and not item.shared_lists().isdisjoint(own_lists))
+        if isinstance(item, Block) or (own_lists and not item.shared_lists().isdisjoint(own_lists))
     ]
 
 
-@dataclass(frozen=True)
-class _ValueChecker:
-    """Finds the values of one block that no text can match."""
+def _matches(block: Block) -> Iterator[tuple[int, Match]]:
+    """The single conditions of a block's rules and cues, each with its statement's line."""
+    return ((one.line, match) for _, one in block.conditional() for match in matches_in(one.condition))
 
-    block: Block
-    analyser: Analyser
-    source: RuleSource
 
-    def mistakes(self, shared: Lists) -> Iterator[Diagnostic]:
-        """Errors in the block's sets and lists, and in the `shared` lists that it names."""
-        lists = self.block.scope(shared)
-        for _, statement in self.block.conditional():
-            for match in matches_in(statement.condition) if statement.condition else ():
-                listed, feature = lists.get(match.list_name or ""), match.feature
-                values, line = (listed.values, listed.line) if listed else (match.values, statement.line)
-                for value in sorted(values):
-                    too_long = listed and kind_of(feature) == "token" and " " in value
-                    fault = (
-                        several_tokens(value, feature) if too_long else self._fault(feature, value, values)
-                    )
-                    if fault and not self._was_learned(feature, value):
-                        yield self.source.about(line, *fault, quote(value))
-
-    def _fault(self, feature: Feature, value: str, others: Collection[str]) -> Fault | None:
-        word = self.block.target.word
-        if not value:
-            return None
-        if isinstance(feature, Phrase):
-            parts = value.split(" ")
-            if TARGET in parts or any(map(self._is_target, parts)):
-                return None
-            return (
-                f"this phrase lacks the target, `{word}`",
-                f'mark its place, as in "{TARGET} {value}", or use NEAR',
+def _impossible_values(block: Block, lists: Lists, analyser: Analyser) -> Iterator[Finding]:
+    """The values in a block's sets, and in those of these lists that it names, that no text can match."""
+    edited = cache(partial(edits, block))
+    for line, match in _matches(block):
+        listed, feature = lists.get(match.list_name or ""), match.feature
+        values = (listed or match).values
+        for value in sorted(values - {""}):
+            too_long = listed and kind_of(feature) == "token" and " " in value
+            fault = (
+                several_tokens(value, feature)
+                if too_long
+                else _fault(feature, value, values, block, analyser)
             )
-        if feature in (Slot("word", 0), Slot("lemma", 0)) and not self._is_target(value):
-            message = f"`{feature.name}` is the target, and {quote(value)} is no form of `{word}`"
-            return message, "the next token is `[+1]`; if it is a form, add it to FORMS"
-        if self._reads_our_lemmas(feature):
-            lemma = self.analyser.lemma(value)
-            if lemma != value and lemma not in others and not self.analyser.is_lemma(value):
-                message = f"{quote(value)} is an inflected form, and `{feature.name}` reads lemmas"
-                return message, f"write {quote(lemma)}, or ask for the form itself with `word` or NEAR"
-        return None
-
-    def _reads_our_lemmas(self, feature: Feature) -> bool:
-        """Whether the feature's values are the built-in analyser's lemmas, and not those of CoNLL-U."""
-        if isinstance(feature, Nearest):
-            return self.analyser.has_tags
-        return isinstance(feature, Slot) and feature.attribute == "lemma"
-
-    def _is_target(self, token: str) -> bool:
-        return not self._target_tokens.isdisjoint(self._spellings(token))
-
-    @cached_property
-    def _target_tokens(self) -> set[str]:
-        forms = (self.block.target.word, *self.block.forms.forms)
-        return {
-            one for form in forms for token in self.analyser.split(form) for one in self._spellings(token)
-        }
-
-    def _spellings(self, token: str) -> set[str]:
-        return {token, self.analyser.lemma(token), self.analyser.lemma(token.capitalize())}
-
-    def _was_learned(self, feature: Feature, value: str) -> bool:
-        """Whether `learn` may have written the value, from data with other lemmas or targets than ours."""
-        return self._edits.is_lost or self._edits.was_learned(Match(feature, frozenset({value})))
-
-    @cached_property
-    def _edits(self) -> Edits:
-        return edits(self.block)
+            # `learn` may have written the value, from data with other lemmas or targets than ours.
+            if fault and not (edited().is_lost or edited().was_learned(Match(feature, frozenset({value})))):
+                yield listed.line if listed else line, *fault, quote(value)
 
 
-def check_rules(rule_file: RuleFile) -> list[Diagnostic]:
-    """The warnings and notes about a file that has no errors."""
+def _fault(
+    feature: Feature, value: str, others: Collection[str], block: Block, analyser: Analyser
+) -> Fault | None:
+    word, is_target = block.target.word, partial(_is_target, block=block, analyser=analyser)
+    if isinstance(feature, Phrase) and not (
+        TARGET in (tokens := value.split(" ")) or any(map(is_target, tokens))
+    ):
+        help = f'mark its place, as in "{TARGET} {value}", or use NEAR'
+        return f"this phrase lacks the target, `{word}`", help
+    attribute, offset = (feature.attribute, feature.offset) if isinstance(feature, Slot) else ("", None)
+    if attribute in ("word", "lemma") and offset == 0 and not is_target(value):
+        message = f"`{feature.name}` is the target, and {quote(value)} is no form of `{word}`"
+        return message, "the next token is `[+1]`; if it is a form, add it to FORMS"
+    # Without our tags, a nearest word comes from CoNLL-U, and so does its lemma.
+    if attribute == "lemma" or (isinstance(feature, Nearest) and analyser.has_tags):
+        lemma = analyser.lemma(value)
+        if lemma != value and lemma not in others and not analyser.is_lemma(value):
+            message = f"{quote(value)} is an inflected form, and `{feature.name}` reads lemmas"
+            return message, f"write {quote(lemma)}, or ask for the form itself with `word` or NEAR"
+    return None
+
+
+def _is_target(token: str, block: Block, analyser: Analyser) -> bool:
+    """Whether a token can be one of the target's, in any of its forms."""
+    forms = (block.target.word, *block.forms.forms)
+    known = (_spellings(one, analyser) for form in forms for one in analyser.split(form))
+    return any(spellings & _spellings(token, analyser) for spellings in known)
+
+
+@lru_cache(1 << 10)
+def _spellings(token: str, analyser: Analyser) -> set[str]:
+    return {token, analyser.lemma(token), analyser.lemma(token.capitalize())}
+
+
+def check_rules(rule_file: RuleFile, errors: Collection[Diagnostic] = ()) -> list[Diagnostic]:
+    """The warnings and notes about a file. Its `errors` replace those that are about the same lines."""
     lists = {name: one for name, one in rule_file.lists.items() if not is_learned_list(one)}
     blocks = _touched_blocks(rule_file, lists)
     blocks += (
@@ -164,10 +143,10 @@ def check_rules(rule_file: RuleFile) -> list[Diagnostic]:
     used = {name for block in blocks for name in block.list_names() if name not in block.scope({})}
     doubts += _unused_lists(lists.values(), used)
     notes = (note for block in blocks for note in _needs(block, rule_file.header))
-    return [
-        *(source.about(*doubt, severity="warning") for doubt in sorted(set(doubts))),
-        *(source.about(*note, severity="note") for note in islice(notes, 1)),
-    ]
+    found = [source.about(*doubt, severity="warning") for doubt in sorted(set(doubts))]
+    found += [source.about(*note, severity="note") for note in islice(notes, 1)]
+    faulty = {error.line for error in errors}
+    return in_order([*errors, *(one for one in found if one.line not in faulty)])
 
 
 def lost_entry(target: Target) -> Fault:
@@ -178,18 +157,21 @@ def lost_entry(target: Target) -> Fault:
     )
 
 
-def _needs(block: Block, header: Header) -> Iterator[Doubt]:
+def _needs(block: Block, header: Header) -> Iterator[Finding]:
     """The conditions that will stop `tag` on any input but CoNLL-U."""
     answered = (None, "tags") if language_code(header.language) == ENGLISH else (None,)
-    for _, statement in () if header.model else block.conditional():
-        for match in matches_in(statement.condition) if statement.condition else ():
-            if match.feature.needs not in answered:
-                name, remedy = match.feature.name, 'for raw text, add `ANALYSER spacy "name"`'
-                message = f"the built-in analyser cannot answer `{name}`, so only CoNLL-U can be tagged"
-                yield statement.line, message, remedy, name
+    for line, match in () if header.model else _matches(block):
+        if match.feature.needs not in answered:
+            name, remedy = match.feature.name, 'for raw text, add `ANALYSER spacy "name"`'
+            yield (
+                line,
+                f"the built-in analyser cannot answer `{name}`, so only CoNLL-U can be tagged",
+                remedy,
+                name,
+            )
 
 
-def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
+def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Finding]:
     found, header = edits(block, rule_file.lists), rule_file.header
     if found.is_lost:
         yield block.line, *lost_entry(block.target), ""
@@ -202,7 +184,7 @@ def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
     if block.forms.only and not block.forms.forms:
         yield block.forms.line, "ONLY FORMS is empty, so the word is never found", "list its forms", ""
     for _, statement in block.conditional():
-        yield from _never_true(statement.condition, statement.line, lists) if statement.condition else ()
+        yield from _never_true(statement.condition, statement.line, lists)
     yield from _idle_rules(block.rules, own | set(found.moved), lists)
     for sense, statement in () if header.model else block.conditional():
         for item in [statement] if isinstance(statement, Rule) else values_in(sense, statement):
@@ -210,18 +192,13 @@ def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
                 yield from _inflected(item.condition, statement.line, header)
 
 
-def _unused_lists(lists: Iterable[WordList], used: Collection[str]) -> Iterator[Doubt]:
+def _unused_lists(lists: Iterable[WordList], used: Collection[str]) -> Iterator[Finding]:
     for one in lists:
-        if one.name not in used:
-            yield (
-                one.line,
-                f"list `{one.name}` is never used",
-                f"use it as in `NEAR {one.name}`, or delete it",
-                "",
-            )
+        if (name := one.name) not in used:
+            yield one.line, f"list `{name}` is never used", f"use it as in `NEAR {name}`, or delete it", ""
 
 
-def _never_true(condition: Condition, line: int, lists: Lists) -> Iterator[Doubt]:
+def _never_true(condition: Condition | None, line: int, lists: Lists) -> Iterator[Finding]:
     """Counts that cannot be reached, and empty sets. Deleting words leads to these, so they are no errors."""
     if isinstance(condition, Count):
         most = sum(_most_found(part, lists) for part in condition.parts)
@@ -230,15 +207,11 @@ def _never_true(condition: Condition, line: int, lists: Lists) -> Iterator[Doubt
             yield line, message, "lower the number, or add words", f"{condition.least} OF"
     elif isinstance(condition, Match):
         if not _values(condition, lists):
-            empty = f"list `{condition.list_name}`" if condition.list_name else "this set"
-            yield (
-                line,
-                f"{empty} is empty",
-                "add a word, or delete the condition",
-                condition.list_name or "{}",
-            )
-    else:
-        for part in (condition.part,) if isinstance(condition, Not) else condition.parts:
+            name = condition.list_name
+            message = f"list `{name}` is empty" if name else "this set is empty"
+            yield line, message, "add a word, or delete the condition", name or "{}"
+    elif condition:
+        for part in condition.parts:
             yield from _never_true(part, line, lists)
 
 
@@ -250,23 +223,19 @@ def _most_found(match: Match, lists: Lists) -> int:
     return min(count, 1) if isinstance(feature, Nearest) else count
 
 
-def _misspelt_senses(block: Block) -> Iterator[Doubt]:
+def _misspelt_senses(block: Block) -> Iterator[Finding]:
     """Undeclared senses that look like slips for each other. Numbered senses are meant to look alike."""
     from difflib import get_close_matches
 
-    seen: list[str] = []
-    for statement in block.statements():
-        if isinstance(statement, Rule | Otherwise | CueList) and (sense := statement.sense) not in (
-            *seen,
-            UNTAGGED,
-        ):
-            if not any(map(str.isdigit, sense)) and (close := get_close_matches(sense, seen, 1, ALIKE)):
-                remedy = "mend the spelling or, if they are two senses, declare each with SENSE"
-                yield statement.line, f"the sense `{sense}` is much like `{close[0]}`", remedy, sense
-            seen.append(sense)
+    names = block.sense_names()
+    for at, sense in enumerate(names):
+        if not any(map(str.isdigit, sense)) and (close := get_close_matches(sense, names[:at], 1, ALIKE)):
+            line = next(one.line for one in block.statements() if getattr(one, "sense", None) == sense)
+            remedy = "mend the spelling or, if they are two senses, declare each with SENSE"
+            yield line, f"the sense `{sense}` is much like `{close[0]}`", remedy, sense
 
 
-def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Doubt]:
+def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Finding]:
     """Rules that contradict themselves or are shadowed. Only rules that share a value are compared."""
     places: dict[str, list[int]] = defaultdict(list)
     for at, rule in enumerate(rules):
@@ -284,7 +253,7 @@ def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists)
             places[value].append(at)
 
 
-def _inflected(condition: Condition, line: int, header: Header) -> Iterator[Doubt]:
+def _inflected(condition: Condition, line: int, header: Header) -> Iterator[Finding]:
     for match in matches_in(condition):
         for value in match.values if reads_lemmas(match.feature) else ():
             if (lemma := header.analyser().lemma(value)) != value:
@@ -293,9 +262,9 @@ def _inflected(condition: Condition, line: int, header: Header) -> Iterator[Doub
 
 
 def _values(match: Match, lists: Lists) -> frozenset[str]:
-    if match.list_name is None:
-        return match.values
-    return lists[match.list_name].values if match.list_name in lists else frozenset({match.list_name})
+    """What a match asks for. The name of an unknown list stands for its values."""
+    name = match.list_name
+    return frozenset({name}) if name and name not in lists else match.values_in(lists)
 
 
 def implies(a: Condition, b: Condition, lists: Lists) -> bool:
@@ -317,12 +286,9 @@ def implies(a: Condition, b: Condition, lists: Lists) -> bool:
         covers = [next((other for other in others if implies(part, other, lists)), None) for part in parts]
         return more >= fewer and all(covers) and (fewer == 1 or len(set(covers)) == len(covers))
     narrow, wide = a.feature, b.feature
-    nearer = isinstance(narrow, Near) and isinstance(wide, Near) and _within(narrow) <= _within(wide)
-    return (narrow == wide or nearer) and _values(a, lists) <= _values(b, lists)
-
-
-def _within(near: Near) -> float:
-    return near.within or float("inf")
+    if isinstance(narrow, Near) and isinstance(wide, Near):
+        return (narrow.within or inf) <= (wide.within or inf) and _values(a, lists) <= _values(b, lists)
+    return narrow == wide and _values(a, lists) <= _values(b, lists)
 
 
 def _contradicts(condition: Condition, lists: Lists) -> bool:

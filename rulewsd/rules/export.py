@@ -4,12 +4,13 @@ grammars/export.schema.json describes the JSON.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 from rulewsd.corpus.tables import as_csv
 from rulewsd.features import Near, Slot
 from rulewsd.rules.edits import edits
-from rulewsd.rules.model import And, Block, Condition, Count, Lists, Match, Not, Rule, RuleFile, WordList
+from rulewsd.rules.model import Block, Condition, Count, Lists, Match, Not, Rule, RuleFile, WordList
 from rulewsd.rules.spelling import quote
 from rulewsd.rules.writer import write_condition
 
@@ -18,58 +19,51 @@ COLUMNS = (
     *("description", "cues", "list", "values"),
 )
 
-Row = dict[str, object]
-Speller = Callable[[Condition | None], Row]  # a row's cells for a condition; None is ALWAYS
+Row = dict[str, Any]
 
 
 def to_json(rule_file: RuleFile) -> str:
     """An array of rows. Each `condition` is a structure, and `text` is how the file spells it."""
-
-    def spelt(condition: Condition | None) -> Row:
-        return {"condition": _structure(condition), "text": _text(condition)}
-
-    rows = [{**row, "text": row.get("text")} for row in _rows(rule_file, spelt)]
-    return json.dumps(rows, ensure_ascii=False, indent=2) + "\n"
+    return json.dumps(list(_rows(rule_file)), ensure_ascii=False, indent=2) + "\n"
 
 
 def to_csv(rule_file: RuleFile) -> str:
     """The same rows, with conditions and a list's values as the file spells them."""
-    rows = _rows(rule_file, lambda condition: {"condition": _text(condition)})
-    cells = ([", ".join(map(quote, v)) if isinstance(v, list) else v for v in row.values()] for row in rows)
-    return as_csv([COLUMNS, *cells])
+    rows = list(_rows(rule_file))
+    for row in rows:
+        row.update(condition=row.pop("text"), values=", ".join(map(quote, row["values"] or ())))
+    return as_csv([COLUMNS, *(list(row.values()) for row in rows)])
 
 
-def _rows(rule_file: RuleFile, spelt: Speller) -> Iterator[Row]:
-    blank: Row = dict.fromkeys(COLUMNS)
-    for target, block in rule_file.blocks.items():
-        for row in _block_rows(block, rule_file.lists, spelt):
-            yield blank | {"word": target.word, "pos": target.pos} | row
+def _rows(rule_file: RuleFile) -> Iterator[Row]:
+    blank: Row = dict.fromkeys([*COLUMNS, "text"])
+    for (word, pos), block in rule_file.blocks.items():
+        descriptions = {sense.name: sense.description or None for sense in block.senses}
+        for row in _block_rows(block, rule_file.lists):
+            yield (
+                blank
+                | row
+                | {"word": word, "pos": pos, "description": descriptions.get(row.get("sense", ""))}
+            )
     yield from (blank | _list_row(one) for one in rule_file.lists.values())
 
 
-def _block_rows(block: Block, lists: Lists, spelt: Speller) -> Iterator[Row]:
-    descriptions = {sense.name: sense.description for sense in block.senses}
-
-    def giving(kind: str, line: int, sense: str) -> Row:
-        return {
-            "line": line,
-            "kind": kind,
-            "sense": sense or None,
-            "description": descriptions.get(sense) or None,
-        }
-
+def _block_rows(block: Block, lists: Lists) -> Iterator[Row]:
     is_stale = edits(block, lists).is_stale
     for rule in block.rules + ((block.otherwise,) if block.otherwise else ()):
+        row: Row = {"line": rule.line, "sense": rule.sense or None}
         if isinstance(rule, Rule):
-            row = giving("rule", rule.line, rule.sense) | spelt(rule.condition)
+            row.update(_cells(rule.condition), kind="rule")
         else:
-            row = giving("otherwise", rule.line, rule.sense) | {"cues": rule.cues}
+            row.update(cues=rule.cues, kind="otherwise")
         if figure := rule.figure:
             row.update(right=figure.right, total=figure.total, held_out=figure.held_out, stale=is_stale(rule))
         yield row
     for listed in block.cue_lists:
         for cue in listed.cues:
-            yield giving("cue", cue.line, listed.sense) | spelt(cue.condition) | {"points": cue.points}
+            yield dict(
+                _cells(cue.condition), kind="cue", line=cue.line, sense=listed.sense, points=cue.points
+            )
     yield from map(_list_row, block.lists)
 
 
@@ -77,29 +71,23 @@ def _list_row(word_list: WordList) -> Row:
     return {"line": word_list.line, "kind": "list", "list": word_list.name, "values": word_list.ordered()}
 
 
-def _text(condition: Condition | None) -> str:
-    return write_condition(condition) if condition else "ALWAYS"
+def _cells(condition: Condition | None) -> Row:
+    return {"condition": _structure(condition), "text": write_condition(condition)}
 
 
 def _structure(condition: Condition | None) -> Row:
-    if condition is None:
-        return {"type": "always"}
-    if isinstance(condition, Match):
-        feature = condition.feature
-        asked: Row = {"feature": feature.name.lower()}
-        if isinstance(feature, Slot):
-            asked = {"feature": feature.attribute, "offset": feature.offset}
-        elif isinstance(feature, Near):
-            asked = {"feature": "near", "within": feature.within}
-        name = condition.list_name
-        return {
-            "type": "match",
-            **asked,
-            **({"list": name} if name else {"values": sorted(condition.values)}),
-        }
-    if isinstance(condition, Not):
-        return {"type": "not", "part": _structure(condition.part)}
-    parts = list(map(_structure, condition.parts))
-    if isinstance(condition, Count):
-        return {"type": "count", "least": condition.least, "parts": parts}
-    return {"type": "and" if isinstance(condition, And) else "or", "parts": parts}
+    match condition:
+        case None:
+            return {"type": "always"}
+        case Match(feature, values, name):
+            asked: Row = {"feature": feature.name.lower()}
+            if isinstance(feature, Slot):
+                asked = {"feature": feature.attribute, "offset": feature.offset}
+            elif isinstance(feature, Near):
+                asked = {"feature": "near", "within": feature.within}
+            return {"type": "match", **asked, **({"list": name} if name else {"values": sorted(values)})}
+        case Not(part):
+            return {"type": "not", "part": _structure(part)}
+        case Count(least, parts):
+            return {"type": "count", "least": least, "parts": list(map(_structure, parts))}
+    return {"type": type(condition).__name__.lower(), "parts": list(map(_structure, condition.parts))}

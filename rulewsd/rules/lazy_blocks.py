@@ -24,7 +24,7 @@ OPENING = re.compile(
     rf"(?P<opening>WORD (?P<word>{STRING})(?: (?P<pos>[A-Z]+))?|LIST (?P<list>\S+) |FIRST SENSES)?"
 )
 _FORMS = re.compile(r"\n  (ONLY )?FORMS (.*(?:\n    .*)*)")
-_LIST_NAME = re.compile(rf"(?:IN|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})")
+_LIST_NAME = re.compile(rf"\b(?:IN|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})")
 _DISTANCE = re.compile(r"(?:WITHIN |\[[-+])([0-9]{1,7})")
 
 

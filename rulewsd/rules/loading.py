@@ -12,13 +12,13 @@ from typing import Any
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
-from rulewsd.rules.checks import check_rules, unmatchable
+from rulewsd.rules.checks import unmatchable
 from rulewsd.rules.fingerprints import MARK, is_as_learned, key_of, split_fingerprints
 from rulewsd.rules.lazy_blocks import OPENING, LazyBlocks, UnparsedBlock, stored
 from rulewsd.rules.model import TABLE, Condition, Header, RuleFile, Target
 from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
-from rulewsd.rules.source import RuleSource, StatementText, block_lines, tidy
+from rulewsd.rules.source import RuleSource, StatementText, block_lines, in_order, tidy
 from rulewsd.rules.spelling import unquote
 from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
 from rulewsd.text import DEFAULT_REACH
@@ -66,14 +66,6 @@ def load(path: PathLike) -> RuleFile:
         raise
 
 
-def check_text(text: str, path: PathLike = "") -> list[Diagnostic]:
-    """A file's errors, together with the doubts about its other lines."""
-    rule_file, errors = parse_leniently(text, path)
-    faulty = {error.line for error in errors}
-    doubts = [doubt for doubt in check_rules(rule_file) if doubt.line not in faulty]
-    return sorted(errors + doubts, key=lambda found: (found.line, found.column))
-
-
 def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diagnostic]]:
     """All that could be read, and the mistakes. It raises only where reading on is pointless."""
     if len(text) > LARGEST_FILE:
@@ -98,7 +90,7 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     )
     if len(text) < SMALL_FILE or fingerprints or reader.header.reach < DEFAULT_REACH:
         _recheck(rule_file, reader)
-    return rule_file, _in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
+    return rule_file, in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
 def _cut(text: str) -> tuple[list[tuple[Target | str | None, UnparsedBlock]], dict[str, str]]:
@@ -175,9 +167,5 @@ def _read_part(
     reader.read(part.text, part.line)
     reader.check_list_names(lists)
     if reader.diagnostics:
-        raise RulewsdError(*_in_order(reader.diagnostics))
+        raise RulewsdError(*in_order(reader.diagnostics))
     return reader.lists[name] if isinstance(name, str) else reader.blocks[name]
-
-
-def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    return sorted(diagnostics, key=lambda diagnostic: (diagnostic.line, diagnostic.column))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
 
-from rulewsd.features import Feature, Need
+from rulewsd.features import Feature, Near, Need
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored, updated
 from rulewsd.text import DEFAULT_REACH, ENGLISH, VERSION, Analyser, load_analyser
 
@@ -25,12 +25,20 @@ class Match:
     values: frozenset[str] = frozenset()
     list_name: str | None = None
 
+    def values_in(self, lists: "Lists") -> frozenset[str]:
+        """The values that it asks for, given the lists of its block's `scope`."""
+        return lists[self.list_name].values if self.list_name else self.values
+
 
 @dataclass(frozen=True)
 class Not:
     """`NOT a`, and also `!=` and `NOT IN`."""
 
     part: "Condition"
+
+    @property
+    def parts(self) -> tuple["Condition"]:
+        return (self.part,)
 
 
 @dataclass(frozen=True)
@@ -58,12 +66,12 @@ class Count:
 Condition = Match | Not | And | Or | Count
 
 
-def matches_in(condition: Condition) -> Iterator[Match]:
+def matches_in(condition: Condition | None) -> Iterator[Match]:
     """The single conditions that a condition is built from, left to right."""
     if isinstance(condition, Match):
         yield condition
-    else:
-        for part in (condition.part,) if isinstance(condition, Not) else condition.parts:
+    elif condition:
+        for part in condition.parts:
             yield from matches_in(part)
 
 
@@ -176,7 +184,7 @@ class WordList(Statement):
 
     def ordered(self) -> list[str]:
         """The values in the order in which they are written."""
-        first = [value for value in dict.fromkeys(self.order) if value in self.values]
+        first = list(filter(self.values.__contains__, dict.fromkeys(self.order)))
         return first + sorted(self.values.difference(first))
 
 
@@ -251,8 +259,7 @@ class Block(Statement):
 
     def conditions(self) -> Iterator[Condition]:
         """The conditions of the rules, and then those of the cues."""
-        yield from (rule.condition for rule in self.rules)
-        yield from (cue.condition for listed in self.cue_lists for cue in listed.cues if cue.condition)
+        return (one.condition for _, one in self.conditional() if one.condition)
 
     def matches(self) -> Iterator[Match]:
         """The single conditions that all those are built from."""
@@ -263,7 +270,43 @@ class Block(Statement):
         return list(dict.fromkeys(match.list_name for match in self.matches() if match.list_name))
 
     def needs(self) -> set[Need]:
+        """What its conditions need of the text's analysis, beyond words and lemmas."""
         return {match.feature.needs for match in self.matches() if match.feature.needs}
+
+
+class Size(NamedTuple):
+    """The numbers of rules (the OTHERWISE is one), of their conditions and words, and of cues.
+
+    A count is one condition. A list's words count once, however many rules name it. A cue is one value, or a
+    list that can score only once; ALWAYS is none.
+    """
+
+    rules: int
+    conditions: int
+    words: int
+    cues: int
+
+
+def size_of(block: Block, lists: Lists) -> Size:
+    """The size of a block, given its file's lists."""
+    scope = block.scope(lists)
+
+    def conditions_in(condition: Condition) -> int:
+        return 1 if isinstance(condition, Match | Count) else sum(map(conditions_in, condition.parts))
+
+    def cues_in(one: Condition) -> int:
+        if isinstance(one, Match) and (not one.list_name or isinstance(one.feature, Near)):
+            return len(one.values_in(scope))
+        return 1
+
+    matches = [match for rule in block.rules for match in matches_in(rule.condition)]
+    named = {match.list_name for match in matches if match.list_name}
+    return Size(
+        len(block.rules) + bool(block.otherwise),
+        sum(conditions_in(rule.condition) for rule in block.rules),
+        sum(len(match.values) for match in matches) + sum(len(scope[name].values) for name in named),
+        sum(cues_in(cue.condition) for listed in block.cue_lists for cue in listed.cues if cue.condition),
+    )
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
@@ -94,6 +94,11 @@ def block_lines(lines: Sequence[str], start: int) -> range:
     while not (last := lines[stop - 1]).strip() or last.startswith("#") or last.lstrip().startswith("#@"):
         stop -= 1
     return range(start, stop)
+
+
+def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """One file's diagnostics, from its top to its end."""
+    return sorted(diagnostics, key=lambda one: (one.line, one.column))
 
 
 @dataclass(frozen=True)

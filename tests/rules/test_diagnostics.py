@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rulewsd.errors import RulewsdError
-from rulewsd.rules import check_text, parse
+from rulewsd.rules import check_rules, parse, parse_leniently
 
 DASHES = "----\n"
 GOLDEN = sorted((Path(__file__).parent / "diagnostics").glob("*.txt"))
@@ -17,7 +17,7 @@ GOLDEN = sorted((Path(__file__).parent / "diagnostics").glob("*.txt"))
 
 def said(text):
     try:
-        found = check_text(text, "bank.rules")
+        found = check_rules(*parse_leniently(text, "bank.rules"))
     except RulewsdError as fault:
         found = fault.diagnostics
     return "".join(f"{one}\n" for one in found)

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulewsd.features import Near, Slot
-from rulewsd.rules import Block, Match, Rule, RuleFile, Target, check_text, parse, size_of, write
+from rulewsd.rules import Block, Match, Rule, RuleFile, Target, check_rules, parse, size_of, write
 
 TEXT = (Path(__file__).parent / "format1" / "learned.rules").read_text(encoding="utf-8")
 
 
 def test_a_learned_file_raises_no_doubt():
-    assert check_text(TEXT) == []
+    assert check_rules(parse(TEXT)) == []
 
 
 def test_size_counts_values():

@@ -31,12 +31,11 @@ from rulewsd.rules import (
     Target,
     WordList,
     check_rules,
-    check_text,
     loading,
     parse,
-    with_fingerprint,
     write,
 )
+from rulewsd.rules.edits import with_fingerprint
 
 TEXT = (Path(__file__).parent / "format1" / "corpus.rules").read_text(encoding="utf-8")
 PIECES = re.findall(r"\w+|\s+|.", TEXT.partition("#@")[0]) + TEXT[TEXT.index("#@") :].splitlines(True)
@@ -167,7 +166,7 @@ def test_too_large_a_file_is_refused_unread(monkeypatch):
 def test_tidying_a_file_hides_no_doubt(old, new, message):
     edited = TEXT.replace(old, new)
     for text in (edited, write(parse(edited)), write(parse(write(parse(edited))))):
-        assert any(message in found.message for found in check_text(text))
+        assert any(message in found.message for found in check_rules(parse(text)))
 
 
 def test_a_mistake_in_a_list_is_found_through_an_untouched_block():
