@@ -91,7 +91,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def some_of(names: Sequence[object], most: int) -> str:
+def some_of(names: Sequence[object], most: int = 10) -> str:
     """The first few names for a message, and how many more there are."""
     shown = ", ".join(f"`{name}`" for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

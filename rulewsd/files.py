@@ -7,8 +7,9 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -19,6 +20,7 @@ DEFAULT_RULES = "senses.rules"
 CHUNK_BYTES = 1 << 16
 GZIP_MAGIC = b"\x1f\x8b"
 LEAST_CONFIDENCE = 0.2  # chardet's; below it, one file in a few is read wrongly
+REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 LONGEST_LINE = 20_000_000  # characters
 
 PathLike = str | os.PathLike[str]
@@ -63,7 +65,7 @@ def refuse_doubt(doubts: Iterable[Diagnostic]) -> None:
 def stream_bytes(path: PathLike) -> Iterator[bytes]:
     """The bytes of a file or, for "-", of standard input; unpacked if they are gzip."""
     try:
-        with _opened(path) as stream:
+        with nullcontext(_stdin()) if path == STDIN else Path(path).open("rb") as stream:
             if stream.peek(len(GZIP_MAGIC)).startswith(GZIP_MAGIC):
                 import gzip
 
@@ -74,16 +76,11 @@ def stream_bytes(path: PathLike) -> Iterator[bytes]:
         raise _failure("read", source_name(path), cause) from cause
 
 
-@contextmanager
-def _opened(path: PathLike) -> Iterator[io.BufferedReader]:
-    if path != STDIN:
-        with Path(path).open("rb") as stream:
-            yield stream
-    elif sys.stdin is None:
+def _stdin() -> io.BufferedReader:
+    if sys.stdin is None:
         raise error("standard input is closed", "name a file instead")
-    else:
-        buffer = sys.stdin.buffer  # where a caller has replaced it, it may not be able to peek
-        yield buffer if isinstance(buffer, io.BufferedReader) else io.BufferedReader(cast(io.FileIO, buffer))
+    buffer = sys.stdin.buffer  # where a caller has replaced it, it may not be able to peek
+    return buffer if isinstance(buffer, io.BufferedReader) else io.BufferedReader(cast(io.FileIO, buffer))
 
 
 def decode(
@@ -95,7 +92,7 @@ def decode(
     """
     decoder = None if encoding is None else _decoder(encoding)
     held, line, is_first = b"", 1, True
-    for chunk in _then_end(chunks):
+    for chunk in chain(filter(None, chunks), [b""]):  # the empty one ends the text
         data, held = held + chunk, b""
         if decoder is None and (not data.isascii() or b"\0" in data):
             if chunk and not data[-1:].isascii() and len(data) <= 4 * CHUNK_BYTES:
@@ -108,20 +105,13 @@ def decode(
             at = line + data.count(b"\n", 0, getattr(cause, "start", 0))
             if not (decoder and encoding and isinstance(cause, UnicodeDecodeError)):
                 raise _damaged(encoding or guess, name, at) from cause
-            message = (
-                f"some bytes from here on are not {encoding}, and were read as \N{REPLACEMENT CHARACTER}"
-            )
+            message = f"some bytes from here on are not {encoding}, and were read as {REPLACEMENT}"
             notify([Diagnostic(message, "check --encoding, or mend the line", name, at, severity="warning")])
             decoder.errors = "replace"
             text = decoder.decode(data, final=not chunk)
         if text:
             yield text.removeprefix("\ufeff") if is_first else text
             line, is_first = line + text.count("\n"), False
-
-
-def _then_end(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    yield from filter(None, chunks)
-    yield b""
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
@@ -136,20 +126,15 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 def _encoding_of(data: bytes, name: str, line: int, notify: Notify) -> str:
     import chardet
 
-    found = chardet.detect(
-        data,
-        max_bytes=len(data),
-        prefer_superset=True,
-        compat_names=False,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-    )
+    era, size = chardet.EncodingEra.MODERN_WEB, len(data)
+    found = chardet.detect(data, encoding_era=era, max_bytes=size, prefer_superset=True, compat_names=False)
     if (encoding := found["encoding"]) is None:
         raise error(f"this is not text, but {found['mime_type']}", "save it as plain text", file=name)
     if found["confidence"] < LEAST_CONFIDENCE:
         as_utf8 = data.decode(errors="replace")
-        stray = as_utf8.count("\N{REPLACEMENT CHARACTER}")
+        stray = as_utf8.count(REPLACEMENT)
         if stray and len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) >= 2 * stray:
-            at = line + as_utf8.count("\n", 0, as_utf8.index("\N{REPLACEMENT CHARACTER}"))
+            at = line + as_utf8.count("\n", 0, as_utf8.index(REPLACEMENT))
             raise _damaged("utf-8", name, at)  # any other encoding would garble all that is sound
         lines = enumerate(data.decode(encoding, "replace").split("\n"), line)
         at, word = next(((n, w) for n, one in lines for w in one.split(" ") if not w.isascii()), (line, ""))
@@ -220,13 +205,9 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
 def writing_atomically(path: PathLike) -> Iterator[BinaryIO]:
     """A binary stream whose content replaces the file when the block ends without an error."""
     try:
-        given = Path(path)
-        if given.exists() and not given.is_file():  # a device or a pipe must not be replaced
-            with given.open("wb") as stream:
-                yield stream
-        else:
-            with _replacing(Path(os.path.realpath(given))) as stream:
-                yield stream
+        is_device = Path(path).exists() and not Path(path).is_file()  # or a pipe; these must not be replaced
+        with Path(path).open("wb") if is_device else _replacing(Path(os.path.realpath(path))) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as cause:
@@ -257,10 +238,8 @@ def _mark_as_utf8(stream: BinaryIO) -> None:
     """Put a BOM before a table that is not all ASCII. Without one, Excel reads it in the local code page."""
     end = stream.tell()
     stream.seek(0)
-    if stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
-        return
-    stream.seek(0)
-    if all(chunk.isascii() for chunk in iter(lambda: stream.read(CHUNK_BYTES), b"")):
+    first = stream.read(len(codecs.BOM_UTF8))
+    if first == codecs.BOM_UTF8 or all(map(bytes.isascii, chain([first], stream))):
         return
     for start in reversed(range(0, end, CHUNK_BYTES)):  # from the end, so that it can be moved in place
         stream.seek(start)

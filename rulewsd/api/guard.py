@@ -8,8 +8,10 @@ from inspect import signature
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+from rulewsd.corpus.findings import Findings
+from rulewsd.corpus.formats import brat_partner, data_files
+from rulewsd.corpus.keys import key_beside
 from rulewsd.corpus.record import Corpus, Record
-from rulewsd.corpus.sources import files_read_for
 from rulewsd.errors import error
 from rulewsd.files import STDIN, PathLike, identity, private_as, trees_path
 
@@ -54,7 +56,8 @@ def protecting(outputs: Iterable[object], inputs: object) -> Iterator[None]:
     """
     written = [one for one in outputs if isinstance(one, str | os.PathLike) and one != STDIN]
     named = dict.fromkeys(_paths(inputs)) if written else {}
-    read = [file for path in named for file in files_read_for(path)]
+    read = [file for path in named for file in data_files(path, Findings()) if identity(file)]
+    read += [partner for file in read for partner in (key_beside(str(file)), brat_partner(file)) if partner]
     # Any input may be a rule file, whose trees are read too. Those of an output are its own.
     own = {os.path.realpath(trees_path(one)) for one in written if Path(one).name}
     trees = (trees_path(path) for path in named if os.path.isfile(path))  # noqa: PTH113

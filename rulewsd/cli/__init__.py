@@ -13,29 +13,16 @@ from typing import Any
 import click
 
 from rulewsd.cli.terminal import show
-from rulewsd.errors import Diagnostic, RulewsdError, RulewsdWarning, error
+from rulewsd.errors import Diagnostic, RulewsdError, RulewsdWarning
+from rulewsd.workers import THREAD_SETTINGS
 
 # In the order of the help page. Each is the click command `command` of the module rulewsd.cli.<name>.
-COMMANDS: tuple[str, ...] = (
-    "learn",
-    "tag",
-    "explain",
-    "eval",
-    "check",
-    "diff",
-    "report",
-    "review",
-    "suggest",
-    "format",
-    "export",
-)
+COMMANDS = "learn tag explain eval check diff report review suggest format export".split()  # noqa: SIM905
 
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
 YOUNG_OBJECTS = 1_000_000  # between collections; we make millions of small ones, and hardly a cycle
-# Our matrices are small: starting a thread on every core costs more than it saves.
-THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 EXAMPLES = """\b
 Examples:
@@ -51,7 +38,7 @@ Shell completion (for zsh, write zsh_source):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -75,8 +62,9 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except OSError as failure:  # such as a full disk behind standard output
             if not (closed := _is_closed_pipe(failure)):
-                show(error(failure.strerror or str(failure), file=failure.filename or "").diagnostics)
-            _discard_output()
+                show([Diagnostic(failure.strerror or str(failure), file=str(failure.filename or ""))])
+            if sys.stdout is sys.__stdout__:  # Python flushes it once more as it exits, which would fail aloud
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(PIPE_CLOSED if closed else BAD_INPUT)
 
 
@@ -100,12 +88,6 @@ def _prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def _discard_output() -> None:
-    """Python flushes standard output once more as it exits, which would fail aloud."""
-    if (real := sys.__stdout__) and sys.stdout is real:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), real.fileno())
 
 
 @click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ import click
 from rulewsd.errors import Diagnostic
 
 WANTING = 1  # the exit status of a command that ran, and found something wanting
+REDRAWN_AFTER = 0.1  # seconds
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -45,10 +47,16 @@ def progress(label: str, total: int | None = None, *, wanted: bool = True) -> It
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
-    console = Console(stderr=True)
-    with Progress(
-        *columns, TimeElapsedColumn(), console=console, transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda steps=1, total=None: bar.update(task, advance=steps, total=total)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    # Rich would redraw from a thread of its own, and a process with threads cannot safely fork workers.
+    bar = Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
+    task, drawn = bar.add_task(label, total=total), 0.0
+
+    def advance(steps: int = 1, total: int | None = None) -> None:
+        nonlocal drawn
+        if is_due := time.monotonic() - drawn > REDRAWN_AFTER:
+            drawn = time.monotonic()
+        bar.update(task, advance=steps, total=total, refresh=is_due)
+
+    with bar:
+        yield advance

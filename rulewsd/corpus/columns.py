@@ -1,9 +1,11 @@
 """Which of a user's columns hold which fields."""
 
+import csv
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
+from rulewsd.corpus.findings import BadRecord
 from rulewsd.errors import did_you_mean, error, quoted
 
 # A field's usual names, without case or punctuation. Where a table has several, the first in the list counts.
@@ -21,49 +23,71 @@ RECORD_FIELDS = {
     "document": "document doc docid documentid",
     "section": "section sectionname sectionheader sectiontitle",
 }
+SEPARATORS = "\t,;|"
+TITLE_ROWS = 50  # that may stand above the header
+LONGEST_HEADER = 10_000  # characters
 SHOWN_COLUMNS = 12
-_NOT_A_NAME = re.compile(r"[\W_]+")
+
+Layout = dict[str, str]  # the column of each field
 
 
 def plain(name: object) -> str:
     """A column's name without case, spaces or punctuation."""
-    return _NOT_A_NAME.sub("", str(name).casefold())
+    return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
-@dataclass(frozen=True)
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line."""
+    return next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), [])
+
+
 class Columns:
-    """The fields of a kind of table, and the columns that the user has `named` for any of them."""
+    """The `fields` of a kind of table, and the columns that the user has `named` for any of them.
 
-    named: Mapping[str, str] = field(default_factory=dict)
-    fields: Mapping[str, str] = field(default_factory=lambda: RECORD_FIELDS)
-    main: str = "text"  # a header has this field, and at least one more
+    A header is a row that names the `main` field, and at least one more.
+    """
 
-    def __post_init__(self) -> None:
+    def __init__(self, fields: Mapping[str, str], main: str, named: Mapping[str, str] | None = None) -> None:
+        self.fields, self.main, self.named = fields, main, named or {}
+        self._remembered = lru_cache(1000)(self._match)  # each JSON object has a header of its own
         for name in self.named:
-            if name not in self.fields:
-                raise error(f"a record has no field {quoted(name)}", did_you_mean(name, self.fields))
+            if name not in fields:
+                raise error(f"a record has no field {quoted(name)}", did_you_mean(name, fields))
 
-    def match(self, header: Iterable[str]) -> dict[str, str]:
+    def match(self, header: Iterable[str]) -> Layout:
         """The column of each field that is there."""
-        header = list(header)
+        return self._remembered(tuple(header))
+
+    def _match(self, header: tuple[str, ...]) -> Layout:
         free = {plain(name): name for name in reversed(header)}
         free |= {name: name for name in header if name in self.fields}
         found = {}
-        for role, name in self.named.items():
+        for field, name in self.named.items():
             column = free.pop(plain(name), None)
             if name in header or column is not None:
-                found[role] = name if name in header else str(column)
-        for role, names in self.fields.items():
-            if role not in self.named and (name := next((n for n in names.split() if n in free), "")):
-                found[role] = free.pop(name)
+                found[field] = name if name in header else str(column)
+        for field, names in self.fields.items():
+            if field not in self.named and (name := next((n for n in names.split() if n in free), "")):
+                found[field] = free.pop(name)
         return found
+
+    def require(self, fields: Iterable[str], header: Collection[str], remedy: str) -> Layout:
+        """As `match`, but it is a fault if one of these fields has no column. `remedy` may name `{field}`."""
+        layout = self.match(header)
+        for field in fields:
+            if field not in layout:
+                there = ", ".join([quoted(name) for name in header if str(name).strip()][:SHOWN_COLUMNS])
+                message = f"there is no column {quoted(self.named.get(field, field))}"
+                raise BadRecord(f"{message}, only {there}" if there else message, remedy.format(field=field))
+        return layout
 
     def is_header(self, cells: Iterable[str]) -> bool:
         found = self.match(cells)
         return self.main in found and len(found) > 1
 
-    def missing(self, role: str, header: Iterable[str]) -> str:
-        """The message for a field that has no column."""
-        there = [quoted(name) for name in header if str(name).strip()][:SHOWN_COLUMNS]
-        only = f", only {', '.join(there)}" if there else ""
-        return f"there is no column {quoted(self.named.get(role, role))}{only}"
+    def separator_of(self, line: str) -> str | None:
+        """The separator that makes a header of this line, if one does."""
+        return next((one for one in SEPARATORS if self.is_header(split_line(line, one))), None)
+
+
+RECORD_COLUMNS = Columns(RECORD_FIELDS, "text")

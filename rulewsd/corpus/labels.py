@@ -16,16 +16,20 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from rulewsd.corpus import rows, tables
 from rulewsd.corpus.findings import Findings
-from rulewsd.corpus.options import ReadSettings
-from rulewsd.corpus.record import Record
+from rulewsd.corpus.record import SENSEVAL_ITEM, Record
+from rulewsd.corpus.rows import records_of
+from rulewsd.corpus.source import Source
+from rulewsd.corpus.tables import read_sheets
 from rulewsd.corpus.targets import inflects
-from rulewsd.errors import Diagnostic, Notify, counted, quoted
+from rulewsd.errors import Diagnostic, Notify, counted, error, quoted
 from rulewsd.files import PathLike, read_text
 from rulewsd.text import fold
 
 MOST_SHARING = 5  # a sense of more words than this is a general label, such as `noun`
+MOST_SENSES = 1000  # of a word
+MOST_LONE_SENSES = 100  # of a word, where nearly every example has a sense of its own
+NEARLY_EVERY = 0.9
 
 DEFAULT_LABELS = "labels.jsonl"
 CHOSEN, CORRECTS, RENAMES = "chosen", "corrects", "renames"
@@ -47,45 +51,40 @@ def is_correction(record: Record) -> bool:
 
 def read_labels(text: str, path: PathLike, language: str) -> list[Record]:
     """The lines of a labels file that have a sense, exactly as they are spelled."""
-    settings = ReadSettings(language)
-    records = list(rows.records_of(tables.read_json([text], str(path), settings), settings))
-    settings.findings.raise_errors()
+    source = Source(language, name=str(path), format="jsonl", chunks=[text], head=text)
+    records = [record for sheet in read_sheets(source) for record in records_of(sheet)]
+    source.findings.raise_errors()
     return records
 
 
-def corrected(records: list[Record], settings: ReadSettings, with_default: bool) -> list[Record]:
+def corrected(records: list[Record], language: str, findings: Findings, with_default: bool) -> list[Record]:
     """The records, as the labels files among them correct the rest.
 
     `with_default` also applies the corrections of the default labels file, if it is there and was not named.
     """
     marked = {one.file for one in records if one.fields and (CHOSEN in one.fields or is_correction(one))}
     files = {name for name in marked if name.lower().endswith(".jsonl")}
-    kept = [one for one in records if one.file in files]
-    overriding = [*(_default_corrections(kept, settings.language) if with_default else ()), *kept]
+    overriding = kept = [one for one in records if one.file in files]
+    default = Path(DEFAULT_LABELS)
+    if with_default and default.is_file() and all(default.resolve() != Path(one).resolve() for one in files):
+        text = read_text(default)
+        if f'"{CORRECTS}"' in text or f'"{RENAMES}"' in text:  # else it may be any data with that name
+            overriding = [*read_labels(text, default, language), *kept]
     if not overriding:
         return records
     data = [one for one in records if one.file not in files]
     changed = overridden(data, overriding)
     if count := sum(old is not new for old, new in zip(data, changed, strict=True)):
         names = " and ".join(dict.fromkeys(one.file for one in overriding))
-        settings.findings.note("correction", f"corrected {counted(count, 'label')} as {names} says")
+        findings.note("correction", f"corrected {counted(count, 'label')} as {names} says")
     return [*changed, *new_labels(data, kept)]
-
-
-def _default_corrections(named: Sequence[Record], language: str) -> list[Record]:
-    path = Path(DEFAULT_LABELS)
-    if not path.is_file() or path.resolve() in {Path(name).resolve() for name in {one.file for one in named}}:
-        return []
-    text = read_text(path)
-    if f'"{CORRECTS}"' not in text and f'"{RENAMES}"' not in text:  # it may be any data with that name
-        return []
-    return read_labels(text, path, language)
 
 
 def overridden(data: Sequence[Record], kept: Sequence[Record]) -> list[Record]:
     """The data with the senses that the lines of a labels file give it. Unchanged records stay themselves."""
-    names = {(one.word, str(one.fields[RENAMES])): one.senses[0] for one in kept if _renames(one)}
-    senses = {place_of(one): one.senses for one in kept if one.senses and not _renames(one)}
+    kept = [one for one in kept if one.senses]
+    names = {(one.word, str(one.fields[RENAMES])): one.senses[0] for one in kept if RENAMES in one.fields}
+    senses = {place_of(one): one.senses for one in kept if RENAMES not in one.fields}
 
     def override(record: Record) -> Record:
         if (own := senses.get(place_of(record))) is None:
@@ -93,10 +92,6 @@ def overridden(data: Sequence[Record], kept: Sequence[Record]) -> list[Record]:
         return record if own == record.gold else replace(record, senses=own, guess=False)
 
     return list(map(override, data))
-
-
-def _renames(record: Record) -> bool:
-    return RENAMES in record.fields and bool(record.senses)
 
 
 def new_labels(data: Iterable[Record], kept: Iterable[Record]) -> list[Record]:
@@ -121,11 +116,20 @@ def for_scoring(records: list[Record], notify: Notify) -> list[Record]:
     return records
 
 
+def without_needless_pos(records: list[Record]) -> list[Record]:
+    """A lexical sample's word keeps its part of speech only where the data also has it in another."""
+    kinds = Counter(
+        word for word, _ in {(one.word, one.pos) for one in records if SENSEVAL_ITEM in one.fields}
+    )
+    return [replace(r, pos=None) if SENSEVAL_ITEM in r.fields and kinds[r.word] == 1 else r for r in records]
+
+
 def tidy(records: list[Record], findings: Findings) -> list[Record]:
     """Give each word and each of its senses one spelling: the commonest, or among equals the first."""
-    if words := _word_spellings(records, findings):
-        records = [replace(r, word=words[r.word]) if r.word in words else r for r in records]
     labels = _count(records)
+    if words := _word_spellings(records, labels, findings):
+        records = [replace(one, word=words[one.word]) if one.word in words else one for one in records]
+        labels = _count(records)
     _report_split_words(labels, findings)
     if senses := _sense_spellings(labels, findings):
         records = [_respelled(record, senses) for record in records]
@@ -133,28 +137,30 @@ def tidy(records: list[Record], findings: Findings) -> list[Record]:
 
 
 def _count(records: list[Record]) -> Counter[Label]:
-    return Counter([(record.word, sense) for record in records for sense in record.senses])
+    return Counter((record.word, sense) for record in records for sense in record.senses)
 
 
 def _plain(label: str) -> str:
-    return " ".join(
-        fold(normalize("NFKC", label) if label.isalpha() else label).replace("\u200b", "").split()
-    )
+    """A label without differences of case, width or spacing."""
+    label = normalize("NFKC", label) if label.isalpha() else label
+    return " ".join(fold(label).replace("\u200b", "").split())
 
 
-def _word_spellings(records: list[Record], findings: Findings) -> dict[str, str]:
+def _word_spellings(records: list[Record], labels: Counter[Label], findings: Findings) -> dict[str, str]:
     """`Bank` is `bank` if they share a sense or no text spells it so. `MS` and `ms` stay two words."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    senses = defaultdict(set)
-    for (word, sense), count in _count(records).items():
-        counts[_plain(word).rstrip(".")][word] += count
-        senses[word].add(_plain(sense))
+    senses: dict[str, dict[str, int]] = defaultdict(dict)
+    for (word, sense), count in labels.items():
+        senses[word][sense] = count
+    spellings = defaultdict(list)
+    for word in senses:
+        spellings[_plain(word).rstrip(".")].append(word)
     # A word with a part of speech is WordNet's own spelling, as "no." is beside "no".
     spelled = {one.word for one in records if one.pos or one.text.startswith(one.word, one.start)}
     changes: dict[str, str] = {}
-    for spellings in (one for one in counts.values() if len(one) > 1):
-        usual, *others = (word for word, _ in spellings.most_common())
-        if same := [word for word in others if senses[word] & senses[usual] or word not in spelled]:
+    for words in (words for words in spellings.values() if len(words) > 1):
+        usual, *others = sorted(words, key=lambda word: -sum(senses[word].values()))
+        own = set(map(_plain, senses[usual]))
+        if same := [word for word in others if word not in spelled or own & set(map(_plain, senses[word]))]:
             changes |= dict.fromkeys(same, usual)
             findings.note("respelled word", f"read the word {_listed(same)} as {quoted(usual)}")
     return changes
@@ -167,7 +173,7 @@ def _report_split_words(labels: Counter[Label], findings: Findings) -> None:
         words[sense].append(word)
     pairs: dict[tuple[str, str], str] = {}
     for sense, sharing in words.items():
-        if len(sharing) <= MOST_SHARING and not sense.isdigit():
+        if 1 < len(sharing) <= MOST_SHARING and not sense.isdigit():
             pairs |= {(a, b): sense for a in sharing for b in sharing if len(a) < len(b) and inflects(a, b)}
     for (word, form), sense in pairs.items():
         message = f"{quoted(form)} and {quoted(word)} were read as two words, but share {quoted(sense)}"
@@ -193,6 +199,20 @@ def _respelled(record: Record, changes: Mapping[Label, str]) -> Record:
     return record if senses == record.senses else replace(record, senses=senses)
 
 
+def refuse_ids_as_senses(records: Sequence[Record]) -> None:
+    """Learning thousands of senses for a word would take minutes and gigabytes, and mean nothing."""
+    senses = defaultdict(list)
+    for record in records:
+        senses[record.word].append(record.senses[0])
+    for word, own in senses.items():
+        if (count := len(set(own))) > max(MOST_LONE_SENSES, min(MOST_SENSES, NEARLY_EVERY * len(own))):
+            first = next(one for one in records if one.word == word)
+            message = f"{quoted(word)} has {count:,} senses in {counted(len(own), 'example')}"
+            column = quoted((first.columns or {}).get("sense", "sense"))
+            remedy = f"{column} seems to hold ids or free text; name the senses with --sense-column"
+            raise error(f"{message}, such as {_listed([own[0], own[-1]])}", remedy, file=first.file)
+
+
 def report_contradictions(records: list[Record], findings: Findings) -> None:
     """Warn of each occurrence that comes again with none of the senses that it had before."""
     firsts: dict[tuple[str, int, str, str | None], Record] = {}
@@ -201,12 +221,11 @@ def report_contradictions(records: list[Record], findings: Findings) -> None:
             first = firsts.setdefault((record.text, record.start, record.word, record.document), record)
             if first is not record and set(first.senses).isdisjoint(record.senses):
                 place = f"line {first.line}" if first.file == record.file else f"{first.file}:{first.line}"
-                message = (
-                    f"{quoted(record.word)} is {_listed(record.senses)} here, "
-                    f"but {_listed(first.senses)} in the same text at {place}"
+                here = f"{quoted(record.word)} is {_listed(record.senses)} here"
+                message = f"{here}, but {_listed(first.senses)} in the same text at {place}"
+                findings.warn(
+                    "contradiction", message, "both are kept; correct or remove one", record.file, record.line
                 )
-                remedy = "both are kept; correct or remove one"
-                findings.warn("contradiction", message, remedy, record.file, record.line)
 
 
 def _listed(labels: Iterable[str]) -> str:

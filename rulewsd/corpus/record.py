@@ -1,13 +1,12 @@
-"""Records and running text as the readers give them, and decisions as the writers take them."""
+"""Records and running text, as the readers give them."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from rulewsd.errors import Diagnostic
 
@@ -20,16 +19,13 @@ Anchors = Sequence[tuple[int, int]]  # a place in a text without marks, and the 
 SENSEVAL_ITEM = "senseval_item"  # the field that holds the name of a record's <lexelt>, such as bank.n
 SENSE_KEY = re.compile(r"[^%\s]+%[1-5]:\d\d:\d\d:[^:]*:\d*")
 _BY_TYPE = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
-_BY_NAME = {
-    name: pos
-    for pos, names in {
-        "NOUN": "N NOUN PROPN NN NNS NNP NNPS",
-        "VERB": "V VERB AUX VB VBD VBG VBN VBP VBZ",
-        "ADJ": "A S J ADJ ADJECTIVE JJ JJR JJS",
-        "ADV": "R ADV ADVERB RB RBR RBS",
-    }.items()
-    for name in names.split()
+_TAGS = {
+    "NOUN": "N NOUN PROPN NN NNS NNP NNPS",
+    "VERB": "V VERB AUX VB VBD VBG VBN VBP VBZ",
+    "ADJ": "A S J ADJ ADJECTIVE JJ JJR JJS",
+    "ADV": "R ADV ADVERB RB RBR RBS",
 }
+_BY_TAG = {tag: pos for pos, tags in _TAGS.items() for tag in tags.split()}
 
 
 @dataclass(slots=True, unsafe_hash=True)  # a frozen class takes six times as long to make
@@ -81,7 +77,7 @@ class Corpus:
     notes: list[Diagnostic] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Segment:
     """A paragraph, a part of a very long one, or a CoNLL-U sentence, in which to find the targets.
 
@@ -102,30 +98,9 @@ class Segment:
     backgrounds: Backgrounds = ()  # what its document has said so far
 
 
-class Tagged(NamedTuple):
-    """An occurrence and its decision. In running text, the record's text is its segment's."""
-
-    record: Record
-    sense: str | None = None
-    decided_by: str | None = None  # rule, cues or default
-    line: int | None = None  # in the rule file
-    rule: str | None = None
-    rule_file: str | None = None
-    sentence: tuple[int, int] | None = None  # in running text, the span of the record's text to write
-    description: str | None = None  # of the sense
-    reliability: float | None = None  # None where no figure shows any
-    choices: Sequence[str] = ()  # the senses that the rules have, for an occurrence that came marked
-
-
-def source_position(anchors: Anchors, position: int) -> int:
-    """Where a place in a text without its marks is in the source."""
-    here, there = anchors[bisect_right(anchors, position, key=lambda anchor: anchor[0]) - 1]
-    return there + position - here
-
-
 def part_of_speech(tag: str) -> str | None:
     """NOUN, VERB, ADJ or ADV for a tag of WordNet, Universal Dependencies or the Penn Treebank."""
-    return _BY_NAME.get(tag.strip().upper())
+    return _BY_TAG.get(tag.strip().upper())
 
 
 def part_of_speech_of(sense_key: str) -> str | None:

@@ -2,217 +2,172 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import suppress
 
-from rulewsd.corpus.exports import TOOL_FIELDS, Fields, is_nested, plain_rows
+from rulewsd.corpus.columns import Layout
+from rulewsd.corpus.exports import plain_rows
 from rulewsd.corpus.findings import BadRecord
-from rulewsd.corpus.options import NO_SENSE, ReadSettings
+from rulewsd.corpus.offsets import MEANING, OffsetChecker
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
-from rulewsd.corpus.tables import Table, cell_text
-from rulewsd.corpus.targets import MEANING, OffsetChecker, Span, is_whole, locate, occurrences, word_of
-from rulewsd.errors import counted, error, quoted
+from rulewsd.corpus.source import NO_SENSE, Source
+from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts
+from rulewsd.corpus.targets import is_whole, locate, occurrences, word_of
+from rulewsd.errors import counted, quoted
 
-OF_ONE_OCCURRENCE = {"word", "start", "end", "sense"}
 DECIDERS = ("rule", "cues", "default", "definition")  # what `tag` writes in `decided_by`
-MOST_LAYOUTS = 1000  # that are remembered
+NAME_THE_COLUMN = "name the column that holds the {field} with --{field}-column"
 _NUMBER = re.compile(r"\s*-?\d{1,12}(?:[.,]0+|(?:[.,]\d+)?[eE]\+?0?\d)?\s*")  # as spreadsheets write them
-_SPAN = re.compile(
-    r"[\s\[(]*(\d{1,9})\s*(?:[-–:,; ]|\.\.)\s*(\d{1,9})\s*(?:[\]),;]|$)"
-)  # the first of several
+# 4-8, 4:8 or [4, 8]; of several, the first. A column such as `position` may also hold something else.
+_SPAN = re.compile(r"[\s\[(]*(\d{1,9})\s*(?:[-–:,; ]|\.\.)\s*(\d{1,9})\s*(?:[\]),;]|$)")
 
-Layout = dict[str, str]  # the column of each field
+Target = tuple[str, str, int, int]  # a record's word, text, start and end
 
 
-def records_of(table: Table, settings: ReadSettings) -> Iterator[Record]:
-    """The records of a table. Its bad rows go to the findings."""
-    reader = _RecordReader(table.name, settings)
-    if table.header:
-        reader.check_header(*table.header)
-    for number, (line, row) in enumerate(table.rows, 1):
+def records_of(sheet: Sheet) -> Iterator[Record]:
+    """The records of a sheet. Its bad rows go to the findings."""
+    source, reader = sheet.source, _RowReader(sheet.source)
+    _check_header(sheet)
+    for number, (line, row) in enumerate(sheet.rows, 1):
         try:
-            yield from reader.records(row, line)
+            for plain, left_out in plain_rows(row, source):
+                yield from reader.records(plain, line, left_out)
         except BadRecord as fault:
-            name = reader.name_of(row, number) if table.is_array else ""
-            settings.findings.bad(BadRecord(name + fault.args[0], fault.args[1]), table.name, line)
+            message, remedy = fault.args
+            if sheet.is_array:  # whose lines may not tell its records apart
+                id = source.columns.match(row).get("id")
+                message = f"record {number:,}{f', with {id} {quoted(row[id])}' if id else ''}: {message}"
+            source.bad(line, message, remedy)
     reader.finish()
 
 
-class _RecordReader:
-    """Reads the rows of one table, and remembers what they have in common."""
+def _check_header(sheet: Sheet) -> None:
+    source, cells = sheet.source, sheet.header[1] if sheet.header else ()
+    needed = ["text", *source.columns.named, *["sense"] * (source.labelled and not source.key)]
+    remedy = NAME_THE_COLUMN
+    if not source.columns.is_header(cells):
+        needed.append("word")
+        remedy = f"start with a header such as `word,text,sense`, or {NAME_THE_COLUMN}"
+        if "text" in source.columns.match(cells) and source.find:
+            remedy = f"add a column `id` to tag every target in each text, or {NAME_THE_COLUMN}"
+    sheet.require(needed, remedy)
 
-    def __init__(self, file: str, settings: ReadSettings) -> None:
-        self._file, self._settings = file, settings
-        self._offsets = OffsetChecker(file, settings)
-        self._layout = lru_cache(MOST_LAYOUTS)(settings.columns.match)
-        self._guesses = 0
-        self._gold_note = ""
 
-    def check_header(self, line: int, cells: Iterable[str]) -> None:
-        """Raise if a column that is needed is not there."""
-        settings, names = self._settings, tuple(cell.strip() for cell in cells)
-        layout, other = self._layout(names), "start with a header such as `word,text,sense`, or "
-        needed = ["text", *settings.columns.named, *["sense"] * (settings.labelled and not settings.key)]
-        if settings.columns.is_header(names):
-            other = ""
-        else:
-            needed.append("word")
-            if "text" in layout and settings.find:
-                other = "add a column `id` to tag every target in each text, or "
-        for role in needed:
-            if role not in layout:
-                message, remedy = self._missing(role, names)
-                raise error(message, other + remedy, file=self._file, line=line)
+class _RowReader:
+    """Reads the rows of one sheet, and reports at the end what they had in common."""
 
-    def _missing(self, role: str, names: Iterable[str]) -> tuple[str, str]:
-        remedy = f"name the column that holds the {role} with --{role}-column"
-        return self._settings.columns.missing(role, names), remedy
+    def __init__(self, source: Source) -> None:
+        self._source, self._offsets = source, OffsetChecker(source)
+        self._needed = ("text", *source.columns.named)
+        self._guesses, self._gold_note = 0, ""
 
-    def name_of(self, row: Fields, number: int) -> str:
-        """The start of a message about a record whose line does not tell it from the others."""
-        column = self._layout(tuple(row)).get("id")
-        return f"record {number:,}{f', with {column} {quoted(row[column])}' if column else ''}: "
-
-    def records(self, row: Fields, line: int) -> list[Record]:
-        layout = self._layout(tuple(row))
-        may_be_export = not TOOL_FIELDS.isdisjoint(row) or (
-            "sense" in layout and is_nested(row[layout["sense"]])
-        )
-        if may_be_export and (plain := plain_rows(row, self._settings)) is not None:
-            return [
-                record
-                for one, left_out in plain
-                for record in self._records(one, self._layout(tuple(one)), line, left_out or NO_SENSE)
-            ]
-        return self._records(row, layout, line, NO_SENSE)
-
-    def _records(self, row: Fields, layout: Layout, line: int, why_none: str) -> list[Record]:
-        settings = self._settings
-        for role in ("text", *settings.columns.named):
-            if role not in layout:
-                raise BadRecord(*self._missing(role, row))
-        values = {role: row[name] for role, name in layout.items()}
-        id, document, section = (
-            cell_text(values[role], role) or None if role in values else None
-            for role in ("id", "document", "section")
-        )
-        if (found := self._every_target(values, line)) is not None:
-            own = {"id": id, "document": document, "section": section, "file": self._file, "line": line}
-            return [replace(one, fields=row, columns=layout, **own) for one in found]  # type: ignore[arg-type]
-        if settings.key:
-            senses, guess = settings.key.senses(id or f"{self._file}:{line}"), False
+    def records(self, row: Fields, line: int, left_out: str) -> Iterator[Record]:
+        """A row's record, if it is wanted; or a record for each target, if the row is only a text."""
+        source = self._source
+        layout = source.columns.require(self._needed, row, NAME_THE_COLUMN)
+        values = {field: row[column] for field, column in layout.items()}
+        id, document, section = _name(values, "id"), _name(values, "document"), _name(values, "section")
+        origin = document, None, row, source.name, line, layout, section
+        if source.find and not source.key and (found := self._every_target(values, line)) is not None:
+            yield from (
+                Record(one.word, one.text, one.start, one.end, (), id, one.pos, *origin) for one in found
+            )
+            return
+        if source.key:
+            senses, guess = source.key.senses(id or f"{source.name}:{line}"), False
         else:
             senses, guess = self._senses(row, layout)
-        if not settings.wants(senses, self._file, line, why_none):
-            return []
-        if not (target := self._target(values, line, tagged="decided_by" in row)):
-            return []
-        pos = None
-        if "pos" in values and (SENSEVAL_ITEM in row or all(map(SENSE_KEY.fullmatch, senses))):
-            pos = part_of_speech(str(values["pos"]))
-        self._guesses += guess
-        return [
-            Record(*target, senses, id, pos, document, None, row, self._file, line, layout, section, guess)
-        ]
+        if not source.wants(senses, line, left_out or NO_SENSE):
+            return
+        if target := self._target(values, line, tagged="decided_by" in row):
+            has_pos = "pos" in values and (SENSEVAL_ITEM in row or all(map(SENSE_KEY.fullmatch, senses)))
+            pos = part_of_speech(str(values["pos"])) if has_pos else None
+            self._guesses += guess
+            yield Record(*target, senses, id, pos, *origin, guess)
 
     def _every_target(self, values: Fields, line: int) -> list[Record] | None:
-        """A record for each target in a row that is only a text. None if the row says which is meant."""
-        text, settings = values["text"], self._settings
-        if not settings.find or settings.key or not isinstance(text, str):
+        """The targets in a row that is only a text. None if the row says which is meant."""
+        text, find = values["text"], self._source.find
+        names_one = any(values.get(field, []) != [] for field in ("word", "start", "end", "sense"))
+        if not find or not isinstance(text, str) or names_one or _SPAN.match(str(values.get("span"))):
             return None
-        if any(role in values and values[role] != [] for role in OF_ONE_OCCURRENCE) or _span_in(values):
+        found = find(text)
+        if not found and "[" not in text:
+            self._source.findings.skip("with none of the rules' words", self._source.name, line)
+        elif not found or any(text[one.start - 1 : one.end + 1] == f"[{one.form}]" for one in found):
             return None
-        found = settings.find(text)
-        if any(text[one.start - 1 : one.end + 1] == f"[{one.form}]" for one in found):
-            return None
-        if not found:
-            if "[" in text:
-                return None
-            settings.findings.skip("with none of the rules' words", self._file, line)
         return found
 
     def _senses(self, row: Fields, layout: Layout) -> tuple[tuple[str, ...], bool]:
         """A row's senses, and whether they are a guess. Beside a guess, any `gold` counts instead."""
         column = layout.get("sense")
-        senses = _senses(row[column]) if column else ()
-        guess = "decided_by" in row and column == "sense" and _is_guess(row, senses)
-        if column != "gold" and "gold" in row and "sense" not in self._settings.columns.named:
-            if (guess or ("decided_by" in row and not senses)) and (gold := _senses(row["gold"])):
+        senses = _labels(row[column]) if column else ()
+        is_tagged = "decided_by" in row
+        guess = is_tagged and column == "sense" and _is_guess(row, senses)
+        if "gold" in row and column != "gold" and "sense" not in self._source.columns.named:
+            if is_tagged and (guess or not senses) and (gold := _labels(row["gold"])):
                 self._gold_note = "the senses were read from `gold`, where `sense` is only a tagger's guess"
                 return gold, False
-            if "decided_by" not in row and row["gold"] not in (None, ""):
+            if not is_tagged and row["gold"] not in (None, ""):
                 self._gold_note = f"the senses were read from {quoted(column)}, not from `gold`"
         return senses, guess and bool(senses)
 
-    def _target(self, values: Fields, line: int, tagged: bool) -> tuple[str, str, int, int] | None:
+    def _target(self, values: Fields, line: int, tagged: bool) -> Target | None:
         """The word, text and offsets. None to leave the record out."""
-        text, word, language = values["text"], cell_text(values.get("word"), "word"), self._settings.language
-        if not isinstance(text, str) or not text or text.isspace():
+        text, word, language = values["text"], cell_text(values.get("word"), "word"), self._source.language
+        if not isinstance(text, str) or not text.strip():
             fault = f"is {quoted(text)}, not a string" if text and not isinstance(text, str) else "is empty"
             raise BadRecord(f"the text {fault}", "give the sentence or paragraph that holds the word")
         if "_" in word and word not in text:
             word = word.replace("_", " ")
         start, end = _offset(values.get("start"), "start"), _offset(values.get("end"), "end")
-        if start is None and end is None and (span := _span_in(values)):
-            start, end = span
         if start is None and end is None:
-            text, span = locate(text, word, language, any_form=False)
-        elif start is None or end is None or not word:
-            span = _unchecked_span(text, start, end, word, language)
-        elif not (span := self._offsets.checked(text, start, end, word, line, tagged)):
-            return None
-        return word or word_of(text[span[0] : span[1]], language), text, *span
+            if not (both := _SPAN.match(str(values.get("span")))):
+                text, (start, end) = locate(text, word, language, any_form=False)
+                return word or word_of(text[start:end], language), text, start, end
+            start, end = int(both[1]), int(both[2])
+        if start is None or end is None:
+            for span in occurrences(text, word, language):
+                if span[0] == start or span[1] == end:
+                    return word, text, *span
+            given, absent = ("end", "start") if start is None else ("start", "end")
+            raise BadRecord(f"`{absent}` is missing, and `{given}` is not at the word", MEANING)
+        if word:
+            checked = self._offsets.checked(text, start, end, word, line, tagged)
+            return checked and (word, text, *checked)
+        if not is_whole(text, start, end):
+            raise BadRecord(f"offsets {start} to {end} hold no whole word", MEANING)
+        return word_of(text[start:end], language), text, start, end
 
     def finish(self) -> None:
         self._offsets.finish()
-        findings = self._settings.findings
-        if self._gold_note and self._settings.labelled:
-            findings.note("gold column", self._gold_note, "--sense-column names another column", self._file)
-        if self._guesses and self._settings.labelled:
-            message = (
-                f"no score counts the {counted(self._guesses, 'record')} whose sense is a tagger's guess"
-            )
+        if self._gold_note and self._source.labelled:
+            self._source.note("gold column", self._gold_note, "--sense-column names another column")
+        if self._guesses and self._source.labelled:
+            guesses = f"{counted(self._guesses, 'record')} whose sense is a tagger's guess"
             remedy = "to make one a label, correct its `sense` or empty its `decided_by`"
-            findings.warn("guess", message, remedy, self._file)
+            self._source.warn("guess", f"no score counts the {guesses}", remedy)
+
+
+def _name(values: Fields, field: str) -> str | None:
+    return cell_text(values[field], field) or None if field in values else None
 
 
 def _is_guess(row: Fields, senses: tuple[str, ...]) -> bool:
     """Whether a row of `tag`'s output shows no sign that a person has corrected or confirmed its sense."""
-    is_corrected = "tagged_as" in row and _senses(row["tagged_as"]) != senses
+    is_corrected = "tagged_as" in row and _labels(row["tagged_as"]) != senses
     return cell_text(row["decided_by"], "decided_by").lower() in DECIDERS and not is_corrected
 
 
-def _span_in(values: Fields) -> Span | None:
-    """The offsets in a column such as `4-8`, `4:8` or `[4, 8]`. A `position` may also be something else."""
-    found = _SPAN.match(str(values["span"])) if "span" in values else None
-    return (int(found[1]), int(found[2])) if found else None
-
-
-def _unchecked_span(text: str, start: int | None, end: int | None, word: str, language: str) -> Span:
-    """The target of a record that lacks the word or one of the offsets."""
-    if start is not None and end is not None:
-        if 0 <= start < end <= len(text) and is_whole(text, start, end):
-            return start, end
-        raise BadRecord(f"offsets {start} to {end} hold no whole word", MEANING)
-    for span in occurrences(text, word, language):
-        if span[0] == start or span[1] == end:
-            return span
-    given, absent = ("end", "start") if start is None else ("start", "end")
-    raise BadRecord(f"`{absent}` is missing, and `{given}` is not at the word", MEANING)
-
-
-def _senses(value: object) -> tuple[str, ...]:
-    if isinstance(value, str):
-        sense = cell_text(value, "sense")
-        if not (sense.startswith('["') and sense.endswith('"]')):
-            return (sense,) if sense else ()
-        try:
-            value = json.loads(sense)  # a list in a table's cell
-        except (ValueError, RecursionError):
-            return (sense,)
-    several = value if isinstance(value, list | tuple) else [value]
-    return tuple(dict.fromkeys(filter(None, (cell_text(sense, "sense") for sense in several))))
+def _labels(value: object) -> tuple[str, ...]:
+    """The senses in a field: one, or a list, which a table's cell spells as JSON."""
+    if not isinstance(value, str):
+        return cell_texts(value, "sense")
+    sense = cell_text(value, "sense")
+    if sense.startswith('["') and sense.endswith('"]'):
+        with suppress(ValueError, RecursionError):
+            return cell_texts(json.loads(sense), "sense")
+    return (sense,) if sense else ()
 
 
 def _offset(value: object, field: str) -> int | None:

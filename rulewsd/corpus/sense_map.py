@@ -1,17 +1,13 @@
 """Sense maps: from one inventory to another, many to many, with groups that limit the candidates."""
 
-import csv
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulewsd.corpus.columns import plain
-from rulewsd.corpus.published import find_corpus
+from rulewsd.corpus.columns import SEPARATORS, TITLE_ROWS, plain, split_line
 from rulewsd.corpus.record import SENSE_KEY, Corpus, Record
-from rulewsd.corpus.tables import SEPARATORS, TITLE_ROWS, split_line
 from rulewsd.errors import Diagnostic, counted, did_you_mean, error, quoted
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.text import fold
@@ -21,21 +17,15 @@ DROP = "-"  # as a target: the other inventory has no such sense
 UNGROUPED = "other"
 ANY_WORD = ""
 
-NAMES = {
-    name: field
-    for field, names in {
-        "word": "word lemma",
-        "source": "from sense source old oldsense fine",
-        "target": "to target new newsense coarse",
-        "group": "group homograph",
-    }.items()
-    for name in names.split()
+FIELDS = {
+    "word": "word lemma",
+    "source": "from sense source old oldsense fine",
+    "target": "to target new newsense coarse",
+    "group": "group homograph",
 }
 HOW = "start with a header such as `from,to` or `word,from,to,group`"
 # A sense, and for each sense above it the number of its subsenses and its name.
-_SENSEVAL_LINE = re.compile(r"[^\s,;|]+(?: +\d+ +[^\s,;|]+)*")
-
-Line = tuple[int, str]
+SENSEVAL_LINE = r"[^\s,;|]+(?: +\d+ +[^\s,;|]+)*"
 
 
 class MapRow(NamedTuple):
@@ -82,7 +72,7 @@ class SenseMap:
     def is_source(self, word: str, senses: Collection[str]) -> bool:
         """Whether these senses are yet to be mapped: one of them is something that the map never gives."""
         return any(
-            self.rows_for(word, sense)
+            any(row.target for row in self.rows_for(word, sense))
             and self._targets.isdisjoint((w, fold(sense)) for w in (fold(word), ANY_WORD))
             for sense in senses
         )
@@ -101,25 +91,19 @@ class SenseMap:
             if (senses := tuple(dict.fromkeys(t for sense in one.senses for t in targets[one.word, sense])))
         ]
         if not mapped:
-            raise error(
-                "the map drops every record", f"use `{DROP}` only to leave a sense out", file=self.name
-            )
-        notes = self._notes(labels, unnamed, len(records) - len(mapped))
-        return Corpus(mapped, [Diagnostic(note, file=self.name, severity="note") for note in notes])
-
-    def _notes(
-        self, labels: Iterable[tuple[str, str]], unnamed: Sequence[tuple[str, str]], dropped: int
-    ) -> Iterator[str]:
-        """A slip in a sense's name would otherwise pass unseen."""
+            remedy = f"use `{DROP}` only to leave a sense out"
+            raise error("the map drops every record", remedy, file=self.name)
+        notes = []  # a slip in a sense's name would otherwise pass unseen
         if unnamed:
             kept = counted(len(unnamed), "sense")
-            yield f"kept {kept} that the map does not name, such as {_named(unnamed[0])}"
+            notes.append(f"kept {kept} that the map does not name, such as {_named(unnamed[0])}")
         used = {row for label in labels for row in self.rows_for(*label)}
         if idle := [row for rows in self._rows.values() for row in rows if row.line and row not in used]:
             first = f"{quoted(idle[0].source)} on line {idle[0].line}"
-            yield f"the data has no sense for {counted(len(idle), 'row')} of the map, such as {first}"
-        if dropped:
-            yield f"left out {counted(dropped, 'record')} whose senses the map drops"
+            notes.append(f"the data has no sense for {counted(len(idle), 'row')} of the map, such as {first}")
+        if dropped := len(records) - len(mapped):
+            notes.append(f"left out {counted(dropped, 'record')} whose senses the map drops")
+        return Corpus(mapped, [Diagnostic(note, file=self.name, severity="note") for note in notes])
 
     def grouped(self, records: Sequence[Record]) -> list[Record]:
         """Converted records, each under the name of its word and group: `bank/finance`.
@@ -141,59 +125,48 @@ def _named(label: tuple[str, str]) -> str:
 
 def load_sense_map(source: PathLike) -> SenseMap:
     """A file, `wordnet:classes` or `wordnet:groups`."""
-    name = os.fspath(source)
-    if not name.lower().startswith("wordnet:"):
-        return SenseMap(_read_rows(read_text(source), source_name(source)), source_name(source))
-    if name.lower() not in (CLASSES, CLASS_GROUPS):
+    name = source_name(source)
+    if name.lower() in (CLASSES, CLASS_GROUPS):
+        return _WordNetClasses(name.lower())
+    if name.lower().startswith("wordnet:"):
         raise error(f"unknown sense map {quoted(name)}", did_you_mean(name, (CLASSES, CLASS_GROUPS)))
-    return _WordNetClasses(name.lower())
+    if not (rows := list(_read_rows(read_text(source), name))):
+        raise error("the sense map is empty", f"{HOW}, and give a row for each sense", file=name)
+    return SenseMap(rows, name)
 
 
 class _WordNetClasses(SenseMap):
     """A sense key holds the number of its lexicographer file, whose name is a class such as `noun.food`."""
 
     def __init__(self, name: str) -> None:
+        from rulewsd.corpus.published import find_corpus  # zipfile is slow to import
+
         super().__init__((), name)
         lines = find_corpus("wordnet").joinpath("lexnames").read_text(encoding="utf-8").splitlines()
         self._classes = dict(line.split()[:2] for line in lines)
 
-    def _class_of(self, sense: str) -> str | None:
-        return self._classes.get(sense.partition("%")[2][2:4]) if SENSE_KEY.fullmatch(sense) else None
-
     def rows_for(self, word: str, sense: str) -> list[MapRow]:
-        name = self._class_of(sense)
-        return [MapRow(0, sense, name if self.name == CLASSES else sense)] if name else []
+        name = self.group(word, sense)
+        return [MapRow(0, sense, name if self.name == CLASSES else "")] if name else []
 
     def group(self, word: str, target: str) -> str | None:
-        return self._class_of(target)
-
-    def is_source(self, word: str, senses: Collection[str]) -> bool:
-        return self.name == CLASSES and any(map(self._class_of, senses))
+        return self._classes.get(target.partition("%")[2][2:4]) if SENSE_KEY.fullmatch(target) else None
 
 
-def _read_rows(text: str, file: str) -> list[MapRow]:
+def _read_rows(text: str, file: str) -> Iterator[MapRow]:
     """The rows of a table, or of Senseval's list of senses and what subsumes them."""
     numbered = enumerate(text.splitlines(), 1)
     lines = [(at, line) for at, line in numbered if line.strip(f" {SEPARATORS}") and line[0] != "#"]
-    try:
-        rows = list(_rows(lines, file))
-    except csv.Error as cause:
-        raise error(f"this is not a table: {cause}", HOW, file=file) from cause
-    if not rows:
-        raise error("the sense map is empty", f"{HOW}, and give a row for each sense", file=file)
-    return rows
-
-
-def _rows(lines: Sequence[Line], file: str) -> Iterator[MapRow]:
+    by_name = {name: field for field, names in FIELDS.items() for name in names.split()}
     for at, (number, line) in enumerate(lines[:TITLE_ROWS]):
         for separator in f"{SEPARATORS} ":
-            fields = [NAMES.get(plain(cell)) for cell in _cells(line, separator)]
+            fields = [by_name.get(plain(cell), "") for cell in _cells(line, separator)]
             # With spaces, a title such as "Map from fine to coarse" must not pass for a header.
             if "source" in fields and {"target", "group"} & {*fields} and (separator != " " or all(fields)):
-                if any(fields.count(field) > 1 for field in filter(None, fields)):
+                if any(fields.count(field) > 1 for field in FIELDS):
                     raise error("two columns mean the same", HOW, file=file, line=number)
                 return _table(lines[at + 1 :], fields, separator, file)
-    if all(_SENSEVAL_LINE.fullmatch(line.strip()) for _, line in lines):
+    if all(re.fullmatch(SENSEVAL_LINE, line.strip()) for _, line in lines):
         return (MapRow(number, line.split()[0], line.split()[-1]) for number, line in lines)
     for separator in f"{SEPARATORS} ":
         if all(len(_cells(line, separator)) == 2 for _, line in lines):
@@ -205,9 +178,7 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in split_line(line.strip(" "), separator)]
 
 
-def _table(
-    lines: Sequence[Line], fields: Sequence[str | None], separator: str, file: str
-) -> Iterator[MapRow]:
+def _table(lines: list[tuple[int, str]], fields: list[str], separator: str, file: str) -> Iterator[MapRow]:
     for number, line in lines:
         cells = _cells(line, separator)
         if any(cells[len(fields) :]):

@@ -1,35 +1,31 @@
 """The table of senses that `--senses` names: what each sense of a word means, with any examples."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib.resources import as_file, files
+from pathlib import Path
 from typing import Any, cast
 from unicodedata import normalize
 
 from rulewsd.corpus.columns import RECORD_FIELDS, Columns
 from rulewsd.corpus.findings import BadRecord
-from rulewsd.corpus.options import ReadSettings
-from rulewsd.corpus.reading import GIVEN, Sources, listed
+from rulewsd.corpus.formats import open_file
+from rulewsd.corpus.reading import Sources, is_path, listed
 from rulewsd.corpus.record import Record
-from rulewsd.corpus.sources import open_source
-from rulewsd.corpus.tables import Table, cell_text
+from rulewsd.corpus.source import Source
+from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts, read_sheets
 from rulewsd.corpus.targets import locate, occurrences
 from rulewsd.errors import Notify, error, quoted, warn
 from rulewsd.text import fold
 
-COLUMNS = Columns(
-    fields={
-        "word": f"{RECORD_FIELDS['word']} abbr",
-        "sense": "sense senses label senseid sensekey senselabel sensename name wordsense "
-        "expansion longform lf fullform meaning",
-        "description": "description definition gloss explanation meaning expansion longform",
-        "example": "example examples examplesentence sentence usage text context",
-    },
-    main="word",
-)
+FIELDS = {
+    "word": f"{RECORD_FIELDS['word']} abbr",
+    "sense": "sense senses label senseid sensekey senselabel sensename name wordsense "
+    "expansion longform lf fullform meaning",
+    "description": "description definition gloss explanation meaning expansion longform",
+    "example": "example examples examplesentence sentence usage text context",
+}
 HOW = "start with a header such as `word,sense,description,example`; the last two may be left out"
-SHIPPED = {"senseval-interest.csv": ("nltk:senseval", "nltk:senseval/interest", "nltk:senseval/interest.pos")}
+WITH_INTEREST = ("nltk:senseval", "nltk:senseval/interest", "nltk:senseval/interest.pos")
 
 
 @dataclass(frozen=True)
@@ -57,80 +53,61 @@ def read_senses(
     A sense may have several rows, for more examples. A row with no word is of the word above it, as where
     cells are merged. All the faults are raised together, each with its row.
     """
-    settings = ReadSettings(language, columns=COLUMNS, encoding=encoding)
-    entries: dict[tuple[str, str], SenseEntry] = {}
-    spellings: dict[str, str] = {}
     given: list[Any] = listed(cast(Sources, table))
     if given and all(isinstance(one, SenseEntry) for one in given):
         return given
-    name = GIVEN
-    for part in _tables(given, settings):
-        name, word = part.name, ""
-        if part.header and (absent := _absent(part.header[1])):
-            raise error(absent, HOW, file=name, line=part.header[0])
-        for line, row in part.rows:
+    source = Source(language, columns=Columns(FIELDS, "word"), encoding=encoding)
+    entries: dict[tuple[str, str], SenseEntry] = {}
+    spellings: dict[str, str] = {}
+    for sheet in _sheets(given, source):
+        sheet.require(("word", "sense"), HOW)
+        source, word = sheet.source, ""
+        for line, row in sheet.rows:
             try:
-                entry = _entry(row, word, name, line)
-                entry = replace(entry, word=spellings.setdefault(_word_key(entry.word), entry.word))
-                entry = replace(entry, records=tuple(_located(entry, settings)))
-                word, key = entry.word, (entry.word, fold(entry.sense))
-                entries[key] = _joined(entries[key], entry) if key in entries else entry
+                word, sense, description, examples = _cells(row, word, source.columns)
+                word = spellings.setdefault(_word_key(word), word)
+                entry = entries.get((word, fold(sense)), SenseEntry(word, sense, file=source.name, line=line))
+                entries[word, fold(sense)] = _extended(entry, description, examples, source, line)
             except BadRecord as fault:
-                settings.findings.bad(fault, name, line)
-    settings.findings.raise_errors()
+                source.bad(line, *fault.args)
+    source.findings.raise_errors()
     if not entries:
-        raise error("the table has no senses", "give a row for each sense of each word", file=name)
-    notify(settings.findings.notes)
+        raise source.error("the table has no senses", "give a row for each sense of each word")
+    notify(source.findings.notes)
     return list(entries.values())
 
 
 def senses_shipped_for(data: Sources) -> list[SenseEntry]:
-    """Our own descriptions of the senses of any published corpora that the data names."""
+    """Our own descriptions of the senses of Senseval's "interest", if the data names that corpus."""
     named = data if isinstance(data, list | tuple) else [data]
-    names = {one.lower() for one in named if isinstance(one, str)}
-    entries = []
-    for table, corpora in SHIPPED.items():
-        if not names.isdisjoint(corpora):
-            with as_file(files("rulewsd.corpus") / table) as path:
-                entries += read_senses(path)
-    return entries
+    if any(isinstance(one, str) and one.lower() in WITH_INTEREST for one in named):
+        return read_senses(Path(__file__).with_name("senseval-interest.csv"))
+    return []
 
 
-def _tables(given: Iterable[object], settings: ReadSettings) -> Iterator[Table]:
-    rows = []
-    for number, one in enumerate(given, 1):
-        if isinstance(one, str | os.PathLike):
-            source = open_source(one, settings, whole=True)
-            yield from [Table(source.name, ())] if source.empty else source.tables(settings)
-        elif isinstance(one, Mapping):
-            rows.append((number, one))
-        else:
+def _sheets(given: list[Any], options: Source) -> Iterator[Sheet]:
+    for one in given:
+        if is_path(one):
+            source = open_file(one, options, whole=True)
+            yield from [Sheet(source, ())] if source.is_empty else read_sheets(source)
+        elif not isinstance(one, Mapping):
             raise error(f"{quoted(one)} is not a row of senses", "give a path, dicts or a DataFrame")
-    if rows:
-        yield Table(GIVEN, rows)
+    if rows := [(number, one) for number, one in enumerate(given, 1) if not is_path(one)]:
+        yield Sheet(options, rows)
 
 
-def _absent(names: Iterable[str]) -> str | None:
-    layout = COLUMNS.match(names)
-    return next((COLUMNS.missing(role, names) for role in ("word", "sense") if role not in layout), None)
-
-
-def _entry(row: Mapping[str, object], word_above: str, file: str, line: int) -> SenseEntry:
-    if absent := _absent(row):
-        raise BadRecord(absent, "give each row a `word` and a `sense`")
-    values = {role: row[column] for role, column in COLUMNS.match(row).items()}
+def _cells(row: Fields, word_above: str, columns: Columns) -> tuple[str, str, str, tuple[str, ...]]:
+    """A row's word, sense, description and examples."""
+    layout = columns.require(("word", "sense"), row, "give each row a `word` and a `sense`")
+    values = {field: row[column] for field, column in layout.items()}
     word, sense, description = (
-        " ".join(cell_text(values.get(role), role).split()) for role in ("word", "sense", "description")
+        " ".join(cell_text(values.get(field), field).split()) for field in ("word", "sense", "description")
     )
     if not (word := word or word_above):
         raise BadRecord("the row has no word", "fill in its `word`")
     if not sense:
         raise BadRecord(f"the row has no sense for {quoted(word)}", "give the sense a short name")
-    given = values.get("example")
-    examples = (cell_text(one, "example") for one in (given if isinstance(given, list | tuple) else [given]))
-    return SenseEntry(
-        word.replace("_", " "), sense, description, tuple(filter(None, examples)), (), file, line
-    )
+    return word.replace("_", " "), sense, description, cell_texts(values.get("example"), "example")
 
 
 def _word_key(word: str) -> str:
@@ -139,30 +116,26 @@ def _word_key(word: str) -> str:
     return fold(word) if word.istitle() else word
 
 
-def _located(entry: SenseEntry, settings: ReadSettings) -> Iterator[Record]:
-    """The examples as records. Where the word stands twice and is not [marked], the first counts."""
-    for example in entry.examples:
-        try:
-            text, span = locate(example, entry.word, settings.language, any_form=False)
-        except BadRecord as fault:
-            if not (spans := occurrences(example, entry.word, settings.language)):
-                message = f"{fault.args[0]} of the example"
-                settings.findings.warn("example", message, "mark it [like this]", entry.file, entry.line)
-                continue
-            text, span = example, spans[0]
-        yield Record(entry.word, text, *span, (entry.sense,), file=entry.file, line=entry.line)
-
-
-def _joined(first: SenseEntry, later: SenseEntry) -> SenseEntry:
-    if first.description and later.description not in ("", first.description):
+def _extended(
+    entry: SenseEntry, description: str, examples: Iterable[str], source: Source, line: int
+) -> SenseEntry:
+    """The entry with what one more row says of it."""
+    if entry.description and description not in ("", entry.description):
         message = (
-            f"{quoted(later.sense)} of {quoted(later.word)} has another description on line {first.line}"
+            f"{quoted(entry.sense)} of {quoted(entry.word)} has another description on line {entry.line}"
         )
         raise BadRecord(message, "join the two descriptions, or give the senses different names")
-    examples = tuple(dict.fromkeys([*first.examples, *later.examples]))
-    records = tuple(
-        dict.fromkeys([*first.records, *(replace(r, senses=(first.sense,)) for r in later.records)])
-    )
+    records = list(entry.records)
+    for example in examples:
+        try:
+            text, span = locate(example, entry.word, source.language, any_form=False)
+        except BadRecord as fault:
+            if not (spans := occurrences(example, entry.word, source.language)):
+                source.warn("example", f"{fault.args[0]} of the example", "mark it [like this]", line)
+                continue
+            text, span = example, spans[0]  # where the word stands twice and is not marked, the first counts
+        records.append(Record(entry.word, text, *span, (entry.sense,), file=source.name, line=line))
+    examples, records = dict.fromkeys([*entry.examples, *examples]), list(dict.fromkeys(records))
     return replace(
-        first, description=first.description or later.description, examples=examples, records=records
+        entry, description=entry.description or description, examples=(*examples,), records=(*records,)
     )

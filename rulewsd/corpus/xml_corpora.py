@@ -4,133 +4,131 @@ The parser never sees a DTD. So no entity can be defined, and no other file can 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from html.entities import html5
 from itertools import accumulate, zip_longest
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from rulewsd.corpus.findings import BadRecord
-from rulewsd.corpus.keys import key_beside
-from rulewsd.corpus.options import NO_SENSE, ReadSettings
+from rulewsd.corpus.formats import NLTK
+from rulewsd.corpus.keys import Key, key_beside
+from rulewsd.corpus.published import corpus_files
 from rulewsd.corpus.record import SENSEVAL_ITEM, Record, part_of_speech, part_of_speech_of
-from rulewsd.errors import error, quoted
-from rulewsd.files import LineCounter
+from rulewsd.corpus.source import NO_SENSE, Source
+from rulewsd.errors import did_you_mean, error, quoted
+from rulewsd.files import LineCounter, decode
 
+SENSEVAL_WORDS = ("hard", "interest", "line", "serve")
+PUBLISHED = ("nltk:semcor", "nltk:senseval", *(f"nltk:senseval/{word}" for word in SENSEVAL_WORDS))
 NOT_SENSES = ("U", "P")  # Senseval's: unassignable, and part of a proper name
-DROPPED = "whose sense WordNet has dropped"
-NAME = "for names, which are no use of their lemma"
+NAME, DROPPED = "for names, which are no use of their lemma", "whose sense WordNet has dropped"
 # The British National Corpus, from which Senseval took its texts, has entities of its own.
 ENTITIES = html5 | {"bquo;": "“", "equo;": "”", "ins;": "″", "ft;": "′"}
 
-_DECLARATION = re.compile(
-    r"<(?:!\[CDATA\[.*?(?:\]\]>|\Z)|!--.*?(?:-->|\Z)|[!?][^<>]*>?(?:\s*\]\s*>)?)", re.DOTALL
-)
-_REFERENCE = re.compile(r"&(?!#\d+;|#x[0-9a-fA-F]+;)([A-Za-z]\w*;)?")
-_STRAY_BRACKET = re.compile(r"<(?![A-Za-z_/])")
-_UNQUOTED = re.compile(r"(?<=\s)(\w+)=([^\s\"'>]+)(?=[^<>]*>)")  # SemCor's first edition is SGML
-_PART_OF_SPEECH = re.compile(r"[.-]([nvarp])$")  # in Senseval-1, p is for several
-_EDGE = "\0"  # of the target; XML cannot hold this character
-_POSITION = re.compile(r"\((?:a|p|ip)\)")  # of an adjective; WordNet's own keys leave it out
+_DECLARATION = r"(?s)<(?:!\[CDATA\[.*?(?:\]\]>|\Z)|!--.*?(?:-->|\Z)|[!?][^<>]*>?(?:\s*\]\s*>)?)"
+_TARGET = "\0"  # stands in for the target, since XML cannot hold this character
+
+Lines = dict[Element, int]
 
 
-def read_xml(chunks: Iterable[str], file: str, settings: ReadSettings) -> Iterator[Record]:
-    text = _repaired("".join(chunks), file)
+def read_published(source: Source) -> Iterator[Record]:
+    """The records of one of the `PUBLISHED` corpora."""
+    if (name := source.name.lower().removesuffix(".pos")) not in PUBLISHED:
+        raise error(f"unknown corpus {quoted(source.name)}", did_you_mean(source.name, PUBLISHED))
+    package, _, word = name.removeprefix(NLTK).partition("/")
+    for member, content in corpus_files(package, ".xml" if package == "semcor" else f"{word}.pos"):
+        file = f"{NLTK}{package}/{member}"
+        yield from read_xml(replace(source, name=file, chunks=decode([content], file)))
+
+
+def read_xml(source: Source) -> Iterator[Record]:
+    text = _repaired("".join(source.chunks), source)
     try:
         root = fromstring(f"<root>{text}</root>")  # a file may hold several <lexelt>s and nothing round them
     except ParseError as cause:
         message = f"this is not well-formed XML: {str(cause).partition(':')[0]}"
-        raise error(message, "check the tags here and above", file=file, line=cause.position[0]) from None
+        raise source.error(message, "check the tags here and above", cause.position[0]) from None
     if "<lexelt" in text:
-        return _senseval(root, _lines(root, "instance", text), file, settings)
+        return _senseval(root, _lines(root, "instance", text), source)
     if "<wf" in text and ("<contextfile" in text or " lexsn=" in text):
-        return _semcor(root, _lines(root, "s", text), file, settings)
+        return _semcor(root, _lines(root, "s", text), source)
     if "<sentence" in text and ("<wf" in text or "<instance" in text):
-        return _all_words(root, _lines(root, "instance", text), file, settings)
-    raise error(
-        "this XML is not a Senseval sample, SemCor or all-words data", "save it as a table", file=file
-    )
+        return _all_words(root, _lines(root, "instance", text), source)
+    raise source.error("this XML is not a Senseval sample, SemCor or all-words data", "save it as a table")
 
 
-def _repaired(text: str, file: str) -> str:
+def _repaired(text: str, source: Source) -> str:
     """Well-formed XML with no declarations or comments, and each tag on the line where it was."""
 
-    def without(declaration: re.Match[str]) -> str:
-        found = declaration[0]
-        if found.startswith("<![CDATA["):
-            return found[9:-3].replace("&", "&#38;").replace("<", "&#60;").replace(">", "&#62;")
-        if found.startswith("<!ENTITY"):
-            line = LineCounter(text).at(declaration.start())
+    def without(found: re.Match[str]) -> str:
+        if found[0].startswith("<![CDATA["):
+            return found[0][9:-3].replace("&", "&#38;").replace("<", "&#60;").replace(">", "&#62;")
+        if found[0].startswith("<!ENTITY"):
+            message = "the XML declares an entity, which is not safe to expand"
             remedy = "remove the declaration, and write the characters themselves"
-            raise error(
-                "the XML declares an entity, which is not safe to expand", remedy, file=file, line=line
-            )
-        return "\n" * found.count("\n")
+            raise source.error(message, remedy, LineCounter(text).at(found.start()))
+        return "\n" * found[0].count("\n")
 
-    plain = _STRAY_BRACKET.sub("&#60;", _DECLARATION.sub(without, text))
-    if re.match(r"\s*<contextfile\s+concordance=\w", plain):
-        plain = _UNQUOTED.sub(r'\1="\2"', plain)
-    return _REFERENCE.sub(_characters, plain)
+    def characters(reference: re.Match[str]) -> str:
+        return "".join(f"&#{ord(c)};" for c in ENTITIES.get(reference[0][1:], reference[0]))
 
-
-def _characters(reference: re.Match[str]) -> str:
-    name = reference[1] or ""
-    return "".join(f"&#{ord(c)};" for c in ENTITIES.get(name, f"&{name}"))
+    plain = re.sub(r"<(?![A-Za-z_/])", "&#60;", re.sub(_DECLARATION, without, text))
+    if re.match(r"\s*<contextfile\s+concordance=\w", plain):  # SemCor's first edition is SGML, with no quotes
+        plain = re.sub(r"(?<=\s)(\w+)=([^\s\"'>]+)(?=[^<>]*>)", r'\1="\2"', plain)
+    return re.sub(r"&(?!#\d+;|#x[0-9a-fA-F]+;)(?:[A-Za-z]\w*;)?", characters, plain)
 
 
-def _lines(root: Element, tag: str, text: str) -> dict[Element, int]:
-    counter = LineCounter(text)
-    starts = re.finditer(rf"<{tag}[\s>/]", text)
-    return {
-        element: counter.at(start.start()) for element, start in zip(root.iter(tag), starts, strict=False)
-    }
+def _lines(root: Element, tag: str, text: str) -> Lines:
+    """The line of each element with this tag, which the parser does not keep."""
+    starts = (found.start() for found in re.finditer(rf"<{tag}[\s>/]", text))
+    return dict(zip(root.iter(tag), map(LineCounter(text).at, starts), strict=False))
 
 
-def _senseval(
-    root: Element, lines: Mapping[Element, int], file: str, settings: ReadSettings
-) -> Iterator[Record]:
+def _key_for(source: Source) -> Key | None:
+    if source.key or not (path := key_beside(source.name)):
+        return source.key
+    source.note("key", f"took the answers from {path.name}")
+    return Key(path)
+
+
+def _senseval(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
     """A <lexelt> for each word, and an <instance> for each occurrence."""
-    key = settings.key
-    if key is None and root.find(".//answer") is None:
-        key = key_beside(file, settings.findings)
+    key = _key_for(source) if root.find(".//answer") is None else source.key
     for lexelt in root.iter("lexelt"):
         item = lexelt.get("item", "").strip()
-        word = _PART_OF_SPEECH.sub("", item).replace("_", " ")
-        pos = part_of_speech(found[1]) if (found := _PART_OF_SPEECH.search(item)) else None
-        fields = {SENSEVAL_ITEM: item}
+        word, letter = re.split(r"[.-](?=[nvarp]$)|$", item)[:2]  # in Senseval-1, p is for several
+        word, pos, fields = word.replace("_", " "), part_of_speech(letter), {SENSEVAL_ITEM: item}
         for instance in lexelt.iter("instance"):
             id, line = instance.get("id"), lines.get(instance, 0)
             inside = (answer.get("senseid", "").strip() for answer in instance.iter("answer"))
             answers = key.senses(id, item) if key else tuple(dict.fromkeys(filter(None, inside)))
             senses = tuple(answer for answer in answers if answer not in NOT_SENSES)
-            if not settings.wants(senses, file, line, "whose only answer is U or P" if answers else NO_SENSE):
+            if not source.wants(senses, line, "whose only answer is U or P" if answers else NO_SENSE):
                 continue
-            try:
-                if not word:
-                    raise BadRecord("the <lexelt> names no word", 'write <lexelt item="bank.n">')
-                yield Record(word, *_target(instance), senses, id, pos, fields=fields, file=file, line=line)
-            except BadRecord as fault:
-                settings.findings.bad(fault, file, line)
+            if not word:
+                source.bad(line, "the <lexelt> names no word", 'write <lexelt item="bank.n">')
+            elif target := _target(instance):
+                yield Record(word, *target, senses, id, pos, fields=fields, file=source.name, line=line)
+            else:
+                source.bad(line, f"instance {quoted(id or '')} has no target", "put <head> round the word")
 
 
-def _target(instance: Element) -> tuple[str, int, int]:
+def _target(instance: Element) -> tuple[str, int, int] | None:
     """The context with single spaces, and the offsets of its first <head>."""
     context, head = instance.find("context"), instance.find("context//head")
-    if context is None or head is None or not (form := " ".join("".join(head.itertext()).split())):
-        raise BadRecord(
-            f"instance {quoted(instance.get('id', ''))} has no target", "put <head> round the word"
-        )
-    raw, tail = "".join(head.itertext()), head.tail
-    head.clear()
-    head.text, head.tail = f"{' ' * raw[0].isspace()}{_EDGE}{' ' * raw[-1].isspace()}", tail
-    before, _, after = " ".join("".join(context.itertext()).split()).partition(_EDGE)
+    if context is None or head is None or not (raw := "".join(head.itertext())).strip():
+        return None
+    head.text, head[:] = raw.replace(raw.strip(), _TARGET), []
+    before, _, after = " ".join("".join(context.itertext()).split()).partition(_TARGET)
+    form = " ".join(raw.split())
     return before + form + after, len(before), len(before) + len(form)
 
 
-def _semcor(
-    root: Element, lines: Mapping[Element, int], file: str, settings: ReadSettings
-) -> Iterator[Record]:
+def _semcor(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
     """Sentences whose content words carry WordNet senses."""
+    file, fields = source.name, dict[str, str]()  # one for all: a dict each would take a tenth of the memory
+    corpus = file.partition("/")[0] if file.startswith(NLTK) else file  # its 352 files get one note
     for context in list(root.iter("context")) or [root]:
         document = context.get("filename", file)
         for number, sentence in enumerate(context.iter("s"), 1):
@@ -141,49 +139,46 @@ def _semcor(
                     continue
                 word, senses, pos = _semcor_label(lemma, lexsn, token.get("wnsn", ""))
                 if token.get("pn") or not senses:
-                    settings.findings.skip(NAME if token.get("pn") else DROPPED, settings.corpus or file)
+                    source.findings.skip(NAME if token.get("pn") else DROPPED, corpus)
                     continue
                 start, end, id = starts[at], starts[at + 1] - 1, f"{name}.t{at + 1}"
-                yield Record(word, text, start, end, senses, id, pos, document, file=file, line=line)
+                yield Record(word, text, start, end, senses, id, pos, document, None, fields, file, line)
 
 
 @lru_cache(1 << 16)
 def _semcor_label(lemma: str, lexsn: str, wnsn: str) -> tuple[str, tuple[str, ...], str | None]:
-    pairs = zip_longest(_POSITION.sub("", lexsn).split(";"), wnsn.split(";"))
+    """A token's word, sense keys and part of speech. WordNet's keys leave out an adjective's position."""
+    pairs = zip_longest(re.sub(r"\((?:a|p|ip)\)", "", lexsn).split(";"), wnsn.split(";"))
     senses = tuple(dict.fromkeys(f"{lemma}%{sense}".lower() for sense, n in pairs if sense and n != "0"))
     return lemma.replace("_", " "), senses, part_of_speech_of(senses[0]) if senses else None
 
 
-def _all_words(
-    root: Element, lines: Mapping[Element, int], file: str, settings: ReadSettings
-) -> Iterator[Record]:
-    key = settings.key or key_beside(file, settings.findings)
+def _all_words(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
+    """Sentences with an <instance> for each word whose sense the key has."""
+    key = _key_for(source)
     for document in list(root.iter("text")) or [root]:
         for sentence in document.iter("sentence"):
             text, starts = _as_text(sentence)
             for at, token in enumerate(sentence):
                 if token.tag != "instance":
                     continue
-                id, line = token.get("id"), lines.get(token, 0)
+                id, line, span = token.get("id"), lines.get(token, 0), (starts[at], starts[at + 1] - 1)
                 senses = key.senses(id) if key else ()
                 word, pos = token.get("lemma", "").replace("_", " "), part_of_speech(token.get("pos", ""))
                 if not word.strip():
-                    settings.findings.bad(
-                        BadRecord("the <instance> has no lemma", 'add lemma="..."'), file, line
-                    )
-                elif settings.wants(senses, file, line):
-                    start, end = starts[at], starts[at + 1] - 1
+                    source.bad(line, "the <instance> has no lemma", 'add lemma="..."')
+                elif source.wants(senses, line):
                     yield Record(
-                        word, text, start, end, senses, id, pos, document.get("id"), file=file, line=line
+                        word, text, *span, senses, id, pos, document.get("id"), file=source.name, line=line
                     )
+
+
+def _as_text(sentence: Element) -> tuple[str, list[int]]:
+    """The text, with one space between tokens. Token `n` is `text[starts[n] : starts[n + 1] - 1]`."""
+    forms = [_with_space(token.text) for token in sentence]
+    return "".join(forms)[:-1], [0, *accumulate(map(len, forms))]
 
 
 @lru_cache(1 << 16)
-def _form(text: str | None) -> str:
-    return " ".join((text or "").replace("_", " ").split()) or "_"
-
-
-def _as_text(tokens: Iterable[Element]) -> tuple[str, list[int]]:
-    """The text, with one space between tokens. Token `n` is `text[starts[n] : starts[n + 1] - 1]`."""
-    forms = [_form(token.text) for token in tokens]
-    return " ".join(forms), [0, *accumulate([len(form) + 1 for form in forms])]
+def _with_space(token: str | None) -> str:
+    return (" ".join((token or "").replace("_", " ").split()) or "_") + " "

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulewsd.corpus import Record, Tagged, Writer, open_inputs, read
-from rulewsd.corpus.marks import Mark, marked, unmark
+from rulewsd.corpus.marks import marked, unmark
 from rulewsd.errors import RulewsdError
 
 CONLLU = """# sent_id = s1\r
@@ -71,7 +71,7 @@ def test_marks_read_back_whatever_the_text_and_senses(parts, ending):
     text, marks = "", []
     for before, form, sense in parts:
         text += f"{before}x{form}x"
-        marks.append(Mark("word", len(text) - len(form) - 2, len(text), f"s{sense}s"))
+        marks.append(("word", len(text) - len(form) - 2, len(text), f"s{sense}s"))
     plain = unmark(marked(text + ending, marks, "en"), "en")
     assert (plain.text, plain.marks) == (text + ending, marks)
 
