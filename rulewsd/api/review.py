@@ -1,10 +1,8 @@
 """`review`: the report on loopback, with editing and labelling."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping
 from inspect import signature
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +10,23 @@ from rulewsd.api.data import mapped_for
 from rulewsd.api.eval import Progress
 from rulewsd.api.guard import protecting
 from rulewsd.api.learn import learn
-from rulewsd.api.suggest import find_occurrences, is_described, learn_from_descriptions, names_of
+from rulewsd.api.retraining import Retrainer, names_teacher
+from rulewsd.api.suggest import find_occurrences, names_of
 from rulewsd.corpus import Record, Sources, read, take_reading
 from rulewsd.corpus.labels import DEFAULT_LABELS, is_correction, overridden
 from rulewsd.corpus.reading import listed
 from rulewsd.corpus.sense_map import load_sense_map
-from rulewsd.corpus.senses import SenseEntry, read_senses
-from rulewsd.errors import Diagnostic, Notify, error, warn
-from rulewsd.files import (
-    DEFAULT_RULES,
-    STDIN,
-    PathLike,
-    identity,
-    read_text,
-    refuse_doubt,
-    trees_path,
-    write_atomically,
-)
+from rulewsd.corpus.senses import read_senses
+from rulewsd.errors import Notify, error, warn
+from rulewsd.files import DEFAULT_RULES, STDIN, PathLike, identity, trees_path, write_atomically
 from rulewsd.learning.options import Options
-from rulewsd.relearning import without_learned
 from rulewsd.reviewing.app import Views
 from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.pages import Pages
-from rulewsd.reviewing.rule_text import RuleText
 from rulewsd.reviewing.server import Review
-from rulewsd.reviewing.session import ReviewSession
+from rulewsd.reviewing.session import ReviewSession, RuleText
 from rulewsd.reviewing.storage import LabelsFile
-from rulewsd.reviewing.training import Trainer
 from rulewsd.rules import Block, Header, RuleFile, Sense, Target, load, write, write_block
-
-BLOCKS_FOR_KIND = 20
 
 
 def review(
@@ -66,7 +51,7 @@ def review(
     """
     reading, data, suggest, words = take_reading(learning), listed(data), listed(suggest), names_of(words)
     options = {name: learning[name] for name in learning.keys() - signature(learn).parameters}
-    if _names_teacher(options):
+    if names_teacher(options):
         options["unlabelled"] = options.get("unlabelled") or suggest
     seed = Options.of(options).seed  # a bad option fails now, not after the first label
     if not suggest and (words or senses is not None):
@@ -86,16 +71,15 @@ def review(
             known = [] if file.blocks else [*records, *kept.records()]
             wanted = [*(target.word for target in file.blocks), *words, *(one.word for one in table)]
             found = find_occurrences(suggest, wanted, known, [file], file.header, seed, notify, reading)
-        labelling = Labelling(session, found, seed)
-        trainer = Trainer(session, found, partial(_learn_again, learning))
+        labelling, retrainer = Labelling(session, found, seed), Retrainer(session, found, learning)
         if new := [target for target in found if target not in file.blocks]:
-            _add_blocks(rules, file, [_first_block(target, session.table_senses(target)) for target in new])
+            _add_blocks(session, file, new)
         for target in new:
-            _, job = trainer.prepare(target)
+            _, job = retrainer.prepare(target)
             notify(job())
         pages = Pages(session, labelling, can_rename=sense_map is None)
         pages.page(progress)
-        return Review(Views(session, labelling, trainer, pages).app(), port)
+        return Review(Views(session, labelling, pages, retrainer.prepare).app(), port)
 
 
 def _rule_file(path: PathLike, may_be_new: bool, learning: Mapping[str, Any]) -> RuleFile:
@@ -125,48 +109,10 @@ def _data(
     return records if sense_map is None else mapped_for([file], records, load_sense_map(sense_map), notify)
 
 
-def _first_block(target: Target, table: Iterable[SenseEntry]) -> Block:
-    return Block(target, senses=tuple(Sense(one.sense, one.description) for one in table))
-
-
-def _add_blocks(path: PathLike, file: RuleFile, blocks: Sequence[Block]) -> None:
-    text = RuleText(str(path), read_text(path, notify=refuse_doubt) if Path(path).exists() else write(file))
-    for block in blocks:
-        text = text.with_block(block.target, write_block(block))
-    write_atomically(path, text.text)
-
-
-def _learn_again(
-    options: Mapping[str, Any],
-    rules: RuleFile,
-    block: Block,
-    examples: list[Record],
-    unlabelled: list[Record],
-    table: list[SenseEntry],
-) -> Sequence[Diagnostic]:
-    """Learns one block again as the kind that it is: with or without cues, and with or without raw text."""
-    options, path = dict(options), rules.path
-    if options.get("cues") is None and _has_cues(block, rules):
-        options["cues"] = True
-    has_teacher = _names_teacher(options) or (block.learned and block.learned.unlabelled)
-    if not options.get("unlabelled") and (has_teacher or is_described(table)):
-        options["unlabelled"] = unlabelled
-    if examples:
-        return learn(examples, path, senses=table or None, allow_fewer=True, **options).notes
-    if block.learned:  # first, since descriptions may give nothing to replace the last label's rules with
-        write_atomically(path, without_learned(load(path), block.target))
-    table = table or [SenseEntry(block.target.word, one.name, one.description) for one in block.senses]
-    if options.get("unlabelled") and is_described(table):
-        return learn_from_descriptions(table, path, **options)[1]
-    return []
-
-
-def _names_teacher(options: Mapping[str, Any]) -> bool:
-    return bool(options.get("teacher") or options.get("encoder"))
-
-
-def _has_cues(block: Block, rules: RuleFile) -> bool:
-    """A block that has had nothing to tell apart goes by the file's first blocks."""
-    is_telling = block.learned and block.rules
-    blocks = [block] if is_telling else [block, *islice(rules.blocks.values(), BLOCKS_FOR_KIND)]
-    return any(one.otherwise and one.otherwise.cues for one in blocks)
+def _add_blocks(session: ReviewSession, file: RuleFile, targets: Iterable[Target]) -> None:
+    """Starts a block for each target, with its senses from the table. The rule file is made if need be."""
+    text = session.rule_text() if Path(session.path).exists() else RuleText(session.path, write(file))
+    for target in targets:
+        senses = tuple(Sense(one.sense, one.description) for one in session.table_senses(target))
+        text = text.with_block(target, write_block(Block(target, senses=senses)))
+    write_atomically(session.path, text.text)

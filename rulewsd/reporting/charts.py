@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -26,8 +26,7 @@ class Point(NamedTuple):
     series: str = ""  # a line joins the points of one series
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """Points that stand evenly from left to right, and the score of the most frequent sense."""
 
     points: Sequence[Point]
@@ -42,20 +41,18 @@ class Chart:
         return range(floor(low / step) * step, ceil(high / step) * step + 1, step)
 
 
-def chart_of(curve: Curve) -> Chart:
-    if curve.kind == "labels":
-        points = [Point(f"{one.labels:,.0f}", "labels", one.accuracy) for one in curve.points]
-    else:
-        points = [
-            Point(
-                f"{one.rules:.1f} rules", f"{one.cues:,.0f} cues" * bool(one.cues), one.accuracy, one.series
-            )
-            for one in curve.points
-        ]
+def curve_chart(curve: Curve) -> Chart:
+    points = []
+    for one in curve.points:
+        if curve.kind == "labels":
+            points.append(Point(f"{one.labels:,.0f}", "labels", one.accuracy))
+        else:
+            cues = f"{one.cues:,.0f} cues" if one.cues else ""
+            points.append(Point(f"{one.rules:.1f} rules", cues, one.accuracy, one.series))
     return Chart(points, curve.points[-1].baseline)
 
 
-def cut_short(block: Block, lists: Lists, score: WordScore) -> list[Point]:
+def size_chart(block: Block, lists: Lists, score: WordScore) -> Chart | None:
     """The score of the block's first rules, and then of all with the strongest cues. Nothing is refitted."""
     points = []
     for part in _parts(block, lists, score.commonest):
@@ -63,7 +60,7 @@ def cut_short(block: Block, lists: Lists, score: WordScore) -> list[Point]:
         size = size_of(part, lists)
         detail = counted(size.cues, "cue") if size.cues else counted(size.words, "word")
         points.append(Point(f"{len(part.rules)} IF", detail, share))
-    return points
+    return Chart(points, score.baseline) if len(points) > 1 else None
 
 
 def _parts(block: Block, lists: Lists, commonest: str | None) -> Iterator[Block]:
@@ -80,14 +77,14 @@ def _parts(block: Block, lists: Lists, commonest: str | None) -> Iterator[Block]
 
 
 def _with_strongest(block: Block, count: int) -> Block:
+    """The block with only so many of its cues' values, and all that score `ALWAYS`."""
     values = sorted(cue_values(block), key=lambda value: -abs(value.points))
     always = [value for value in values if value.condition is None]
     kept = defaultdict(list)
     for value in always + [value for value in values if value.condition][:count]:
         kept[value.sense].append(Cue(value.points, value.condition))
-    return replace(
-        block, cue_lists=tuple(CueList(one.sense, tuple(kept[one.sense])) for one in block.cue_lists)
-    )
+    cue_lists = tuple(CueList(one.sense, tuple(kept[one.sense])) for one in block.cue_lists)
+    return replace(block, cue_lists=cue_lists)
 
 
 def _score(part: Block, lists: Lists, outcomes: Sequence[Outcome]) -> Share:
@@ -95,9 +92,8 @@ def _score(part: Block, lists: Lists, outcomes: Sequence[Outcome]) -> Share:
     kept, rest = {id(rule) for rule in part.rules}, Decider(replace(part, rules=()), lists)
 
     def is_right(one: Outcome) -> bool:
-        if one.decision.decided_by == "definition" or (
-            one.decision.verdict and id(one.decision.verdict.statement) in kept
-        ):
+        verdict = one.decision.verdict
+        if verdict and (verdict.decided_by == "definition" or id(verdict.statement) in kept):
             return one.right
         verdict = rest.decide(one.decision.occurrence)
         return verdict is not None and verdict.sense in one.decision.record.senses

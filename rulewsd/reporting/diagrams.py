@@ -8,23 +8,12 @@ from dataclasses import replace
 from itertools import cycle
 
 from rulewsd.errors import counted, error
-from rulewsd.explanation.prose import PARTS_OF_SPEECH, outline, quoted, say, say_figure, written
+from rulewsd.explanation.prose import PARTS_OF_SPEECH, Clause, outline, quoted, say, say_figure, written
 from rulewsd.files import trees_path
 from rulewsd.learning.tree_file import WordTree, load_trees
 from rulewsd.reporting.masking import NO_MASK, Mask
 from rulewsd.reporting.pictures import Box, InnerNode, Leaf, Picture
-from rulewsd.rules import (
-    Block,
-    Condition,
-    Lists,
-    Match,
-    Or,
-    Otherwise,
-    Rule,
-    RuleFile,
-    Target,
-    matches_in,
-)
+from rulewsd.rules import Block, Condition, Lists, Match, Or, Otherwise, Rule, RuleFile, Target, matches_in
 
 MOST_QUESTIONS = 48  # in a picture
 MOST_BRANCHES = 3  # of a node that has many
@@ -48,7 +37,7 @@ def sense_colours(senses: Iterable[str]) -> dict[str, str]:
     return dict(zip(dict.fromkeys(senses), cycle(PALETTE)))
 
 
-def briefly(condition: Condition, lists: Lists, most: int) -> list[tuple[str, list[str]]]:
+def briefly(condition: Condition, lists: Lists, most: int) -> list[Clause]:
     """A condition's outline, in which lists are only named, unless a set of over `most` has to be cut."""
     return outline(condition, lists, most * any(len(one.values) > most for one in matches_in(condition)))
 

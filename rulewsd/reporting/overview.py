@@ -10,9 +10,8 @@ from rulewsd.relearning.differences import file_differences
 from rulewsd.reporting.history import History
 from rulewsd.reporting.section import Section, total_size
 from rulewsd.reporting.subject import Measure, Subject
-from rulewsd.rules import FirstSenses, RuleFile, Target
+from rulewsd.rules import RuleFile, Target
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
-from rulewsd.rules.table import read_row
 
 DRAWN_WORDS = 200  # have pictures by Graphviz, and the rest have outlines
 LARGE_FILE = 2_000  # words; of more, those with one sense are left out, and the rest have no outlines
@@ -40,25 +39,14 @@ class Overview:
         words = [one for one in sections if one.score] or sections
         found = [(one, step) for one in words if (step := one.weakest)]
         self.weakest = sorted(found, key=lambda pair: pair[1].weakness, reverse=True)[:WEAKEST_RULES]
-        optional_columns = {
-            "accuracy": self.learned or self.scored,
-            "wrong": self.scored,
-            subject.basis or "": self.scored,
-            "cues": self.size.cues,
-            "text": subject.text,
-            "nodes": self.nodes,
-            "changes": subject.old,
-        }
-        self.columns = {name for name, reason in optional_columns.items() if reason}  # of the table of words
 
 
 def _pooled(measures: Iterable[Measure | None]) -> Measure | None:
     if not (known := [one for one in measures if one]):
         return None
-    baseline, stale = total(one.baseline for one in known if one.baseline), any(one.stale for one in known)
-    return Measure(
-        total(one.share for one in known), known[0].basis, stale, baseline if baseline.total else None
-    )
+    share, baseline = total(one.share for one in known), total(one.baseline for one in known)
+    stale = any(one.stale for one in known)
+    return Measure(share, known[0].basis, stale, baseline if baseline.total else None)
 
 
 def sections_of(
@@ -96,8 +84,8 @@ def _targets(files: Sequence[RuleFile], old: RuleFile | None) -> Iterator[Target
             yield from file.first_senses
     if old:
         yield from filter(None, file_differences(old, files[0]))
-        rows = {row for file in files for row in FirstSenses.of(file.first_senses).rows}
-        yield from (read_row(row)[0] for row in sorted(rows ^ {*FirstSenses.of(old.first_senses).rows}))
+        rows = {row for file in files for row in file.first_senses.items()}
+        yield from sorted((target for target, _ in rows ^ old.first_senses.items()), key=str)
 
 
 def _rank(section: Section) -> tuple[object, ...]:
@@ -105,16 +93,8 @@ def _rank(section: Section) -> tuple[object, ...]:
     name = str(section.target)
     if (accuracy := section.accuracy) is None:
         return True, -section.size.rules, -len(section.senses), name.lower()
-    share = accuracy.share
-    return (
-        False,
-        not section.score,
-        accuracy.flatters,
-        share.total < FEW_CASES,
-        share.rate,
-        -share.total,
-        name,
-    )
+    rate, cases = accuracy.share.rate, accuracy.share.total
+    return False, not section.score, accuracy.flatters, cases < FEW_CASES, rate, -cases, name
 
 
 def keys_of(section: Section) -> dict[str, object]:

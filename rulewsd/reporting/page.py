@@ -27,7 +27,7 @@ from rulewsd.evaluation.scores import Scores, Share, mismatches, outcomes_of, sc
 from rulewsd.evaluation.tables import percent, span
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree
-from rulewsd.reporting.charts import chart_of
+from rulewsd.reporting.charts import curve_chart
 from rulewsd.reporting.concordance import concordance
 from rulewsd.reporting.masking import NO_MASK, mask_for
 from rulewsd.reporting.overview import Overview, keys_of, sections_of
@@ -80,7 +80,7 @@ def render_report(
         unlisted=0 if targets else len(unlisted),
         guesses=sum(record.guess for record in records),
         comparison=comparison,
-        curves=[(curve, chart_of(curve)) for curve in curves],
+        curves=[(curve, curve_chart(curve)) for curve in curves],
     )
 
 
@@ -114,7 +114,7 @@ def render_page(
             progress(1, len(sections))
 
     def row(one: Section) -> list[object]:
-        return [one.anchor, keys_of(one), macros("parts.html").cells(one, overview.columns)]
+        return [one.anchor, keys_of(one), macros("parts.html").cells(one, overview)]
 
     most = PLAIN_WORDS if len(sections) <= PLAIN_WORDS else PLAIN_WORDS_OF_MANY
     packs = [sections[at : at + WORDS_IN_A_PACK] for at in range(most, len(sections), WORDS_IN_A_PACK)]
@@ -143,9 +143,9 @@ def render(template: str, **context: Any) -> str:
 
 
 @cache
-def macros(template: str) -> Any:
+def macros(template: str, **context: Any) -> Any:
     """A template's macros, as functions that return markup."""
-    return _environment().get_template(template).module
+    return _environment().get_template(template).make_module(context)
 
 
 @cache

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from textwrap import wrap
 from threading import Lock
@@ -28,7 +29,8 @@ STDERR = 2
 # Lengths are in points.
 QUESTION_RIGHT, ANSWER_LEFT, ANSWER_WIDTH = 330, 364, 160
 INDENT, ROW_GAP, PADDING, SPINE, ARROW = 40, 16, 4, 12, 5
-FONT_SIZE, NOTE_SIZE, LEADING = 12, 11, 3
+FONT_SIZE, NOTE_SIZE = 12, 11
+TEXT_LINE, NOTE_LINE = 15, 14  # heights
 CHARACTER_WIDTH = 0.5  # on average, in font sizes
 MOST_LINES = 6  # of one text in a box
 FONT = "Helvetica,Arial,sans-serif"
@@ -108,12 +110,12 @@ class Picture:
     root: Box
 
     def dot(self) -> str:
-        return _Graph(self.root).source()
+        return _Graph(self.root).source
 
     def svg(self) -> str:
         """Markup to stand in a page or a file. It has no ids, so any number of pictures can share a page."""
         graph = _Graph(self.root)
-        svg = ElementTree.fromstring(_render(graph.source(), "svg"))
+        svg = ElementTree.fromstring(_render(graph.source, "svg"))
         for element in list(svg.iter()):
             element.tag = element.tag.removeprefix(f"{{{SVG}}}")
             element[:] = [child for child in element if not child.tag.endswith("title")]
@@ -132,7 +134,7 @@ class Picture:
                 "draw to a .svg file, which takes its fonts from the viewer, or install a font for the "
                 "script, such as Noto Sans CJK for Chinese, Japanese and Korean (Debian's fonts-noto-cjk)",
             )
-        return _render(_Graph(self.root).source(dpi=str(PNG_DOTS_PER_INCH)), "png")
+        return _render(_Graph(self.root, dpi=str(PNG_DOTS_PER_INCH)).source, "png")
 
     def text(self) -> str:
         return "\n".join(map(_printable, _outline(self.root, "")))
@@ -170,15 +172,19 @@ def _outline(box: Box, indent: str) -> Iterator[str]:
     yield f"{indent}{'' if lead == 'if' else 'else: '}{said(box)}"
 
 
-class _Shape(NamedTuple):
-    """A node as DOT names it, with its label and size."""
+class _Label:
+    """A box's text and notes as an HTML-like label, wrapped to a width, and the height that they take."""
 
-    name: str
-    box: Box
-    label: str
-    left: float
-    width: float
-    height: float
+    def __init__(self, box: Box, width: float) -> None:
+        room, is_answer = width - 4 * PADDING, isinstance(box, Leaf)
+        text = _wrapped(box.text if is_answer else f"{box.text}?", room, FONT_SIZE)
+        lines = [(f"<B>{line}</B>" if is_answer else line, TEXT_LINE) for line in text]
+        for line in (line for note in box.notes for line in _wrapped(note, room, NOTE_SIZE)):
+            lines.append((f'<FONT POINT-SIZE="{NOTE_SIZE}" COLOR="{FAINT_INK}">{line}</FONT>', NOTE_LINE))
+        row = '<TR><TD WIDTH="{:.0f}" HEIGHT="{}" ALIGN="LEFT">{}</TD></TR>'
+        rows = (row.format(room, height, line) for line, height in lines)
+        self.markup = f'<<TABLE BORDER="0" CELLPADDING="0" CELLSPACING="0">{"".join(rows)}</TABLE>>'
+        self.width, self.height = width, sum(height for _, height in lines) + 2 * PADDING
 
 
 class _Stem(NamedTuple):
@@ -193,86 +199,61 @@ class _Stem(NamedTuple):
 class _Graph:
     """The DOT graph of a diagram, in which every node and edge has its place. Here y grows downwards."""
 
-    def __init__(self, root: Box) -> None:
+    def __init__(self, root: Box, **settings: str) -> None:
         self.boxes: dict[str, Box] = {}  # by the ids of their nodes
-        self._dot = graphviz.Digraph(
-            graph_attr={"layout": "nop2", "bgcolor": "white", "pad": "0.03"},
-            node_attr={"shape": "box", "fixedsize": "shape", "fontname": FONT, "fontsize": str(FONT_SIZE)},
-            edge_attr={"fontname": FONT, "fontsize": str(NOTE_SIZE), "fontcolor": LINES, "color": LINES},
-        )
-        self._dot.node_attr.update(fontcolor=INK, color=LINES, fillcolor=PAPER, style="filled")
-        self._dot.edge_attr.update(arrowsize="0.5")
+        self._dot, font = graphviz.Digraph(), {"fontname": FONT, "color": LINES}
+        self._dot.graph_attr.update(settings, layout="nop2", bgcolor="white", pad="0.03")
+        self._dot.node_attr.update(font, fontsize=str(FONT_SIZE), fontcolor=INK, fillcolor=PAPER)
+        self._dot.node_attr.update(shape="box", fixedsize="shape", style="filled")
+        self._dot.edge_attr.update(font, fontsize=str(NOTE_SIZE), fontcolor=LINES, arrowsize="0.5")
         self._chain(root, 0, 0, None)
-
-    def source(self, **settings: str) -> str:
-        self._dot.graph_attr.update(settings)
-        return str(self._dot.source)
+        self.source: str = self._dot.source
 
     def _chain(self, box: Box, left: float, top: float, stem: _Stem | None) -> float:
         """Draws a subtree from `top` down, joined to its parent by `stem`, and returns where it ends."""
         rows, last = rows_of(box)
-        for row in rows:
-            question = self._shape(row.question, left, QUESTION_RIGHT - left)
-            answer = isinstance(row.branch, Leaf) and self._shape(row.branch, ANSWER_LEFT, ANSWER_WIDTH)
-            height = max(question.height, answer.height if answer else 0)
-            middle = top + height / 2
-            top, lower_side = top + height + ROW_GAP, middle + question.height / 2
-            self._node(question, middle)
+        for question, aside, branch, onward in rows:
+            label = _Label(question, QUESTION_RIGHT - left)
+            answer = _Label(branch, ANSWER_WIDTH) if isinstance(branch, Leaf) else None
+            height = max(label.height, answer.height if answer else 0)
+            middle, top = top + height / 2, top + height + ROW_GAP
+            node, lower_side = self._node(question, label, left, middle), middle + label.height / 2
             if stem:
-                self._edge(stem, question, (stem.x, middle - question.height / 2))
+                self._edge(stem, node, (stem.x, middle - label.height / 2))
             if answer:
-                self._node(answer, middle)
-                self._edge(
-                    _Stem(question.name, row.aside, QUESTION_RIGHT, middle), answer, (ANSWER_LEFT, middle)
-                )
+                leaf = self._node(branch, answer, ANSWER_LEFT, middle)
+                self._edge(_Stem(node, aside, QUESTION_RIGHT, middle), leaf, (ANSWER_LEFT, middle))
             else:
-                aside = _Stem(question.name, row.aside, left + INDENT + SPINE, lower_side)
-                top = self._chain(row.branch, left + INDENT, top, aside) + ROW_GAP / 2
-            stem = _Stem(question.name, row.onward, left + SPINE, lower_side)
-        answer = self._shape(last, ANSWER_LEFT, ANSWER_WIDTH)
+                inner = _Stem(node, aside, left + INDENT + SPINE, lower_side)
+                top = self._chain(branch, left + INDENT, top, inner) + ROW_GAP / 2
+            stem = _Stem(node, onward, left + SPINE, lower_side)
+        answer = _Label(last, ANSWER_WIDTH)
         middle = top + (answer.height - ROW_GAP) / 2
-        self._node(answer, middle)
+        leaf = self._node(last, answer, ANSWER_LEFT, middle)
         if stem:
-            self._edge(stem, answer, (stem.x, middle), (ANSWER_LEFT, middle))
+            self._edge(stem, leaf, (stem.x, middle), (ANSWER_LEFT, middle))
         return middle + answer.height / 2
 
-    def _shape(self, box: Box, left: float, width: float) -> _Shape:
-        name, room = f"n{len(self.boxes)}", width - 4 * PADDING
+    def _node(self, box: Box, label: _Label, left: float, middle: float) -> str:
+        """Adds a node, and returns its id."""
+        name = f"n{len(self.boxes)}"
         self.boxes[name] = box
-        is_answer = isinstance(box, Leaf)
-        lines = _wrapped(box.text if is_answer else f"{box.text}?", room, FONT_SIZE)
-        notes = [line for note in box.notes for line in _wrapped(note, room, NOTE_SIZE)]
-        sized = [(f"<B>{line}</B>" if is_answer else line, FONT_SIZE) for line in lines]
-        sized += [
-            (f'<FONT POINT-SIZE="{NOTE_SIZE}" COLOR="{FAINT_INK}">{line}</FONT>', NOTE_SIZE) for line in notes
-        ]
-        cells = (
-            f'<TR><TD WIDTH="{room:.0f}" HEIGHT="{size + LEADING}" ALIGN="LEFT">{line}</TD></TR>'
-            for line, size in sized
-        )
-        label = f'<<TABLE BORDER="0" CELLPADDING="0" CELLSPACING="0">{"".join(cells)}</TABLE>>'
-        height = sum(size + LEADING for _, size in sized) + 2 * PADDING
-        return _Shape(name, box, label, left, width, height)
-
-    def _node(self, shape: _Shape, middle: float) -> None:
-        box = shape.box
-        looks = {"width": f"{shape.width / 72:.3f}", "height": f"{shape.height / 72:.3f}"}  # in inches
+        looks = {"width": f"{label.width / 72:.3f}", "height": f"{label.height / 72:.3f}"}  # in inches
         if isinstance(box, Leaf):
             style = "rounded,filled,dashed" if box.cut else "rounded,filled"
             looks |= {"style": style, "fillcolor": box.fill, "color": box.colour or LINES, "penwidth": "1.5"}
-        place = _point(shape.left + shape.width / 2, middle)
-        self._dot.node(shape.name, shape.label, id=shape.name, pos=place, **looks)
+        self._dot.node(name, label.markup, id=name, pos=_point(left + label.width / 2, middle), **looks)
+        return name
 
-    def _edge(self, stem: _Stem, head: _Shape, *points: tuple[float, float]) -> None:
+    def _edge(self, stem: _Stem, head: str, *points: tuple[float, float]) -> None:
         """Straight lines through the points, as the B-spline that DOT takes, and an arrow at the last."""
         *corners, (x, y) = points
         goes_down = x == stem.x
-        path = [*corners, (x, y - ARROW) if goes_down else (x - ARROW, y)]
-        ends = zip([(stem.x, stem.y), *path], path, strict=False)
-        spline = [(stem.x, stem.y), *(point for start, end in ends for point in (start, end, end))]
+        path = [(stem.x, stem.y), *corners, (x, y - ARROW) if goes_down else (x - ARROW, y)]
+        spline = [path[0], *(point for start, end in pairwise(path) for point in (start, end, end))]
         beside = (stem.x + 13, stem.y + 7) if goes_down or corners else (stem.x + 15, stem.y - 7)
         place = " ".join([f"e,{_point(x, y)}", *(_point(*point) for point in spline)])
-        self._dot.edge(stem.node, head.name, stem.label, pos=place, lp=_point(*beside))
+        self._dot.edge(stem.node, head, stem.label, pos=place, lp=_point(*beside))
 
 
 def _point(x: float, y: float) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from rulewsd.errors import error
 from rulewsd.evaluation.result import overlaps, trained_on
-from rulewsd.evaluation.scores import Share, WordScore
+from rulewsd.evaluation.scores import Share, WordScore, total
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree, load_trees
@@ -38,10 +38,8 @@ class Measure(NamedTuple):
         """The measure that a rule file gives in its figures, unless they count no cases."""
         if not (figure and figure.total):
             return None
-        other = Share(baseline.right, baseline.total) if baseline and baseline.total else None
-        return cls(
-            Share(figure.right, figure.total), "held-out" if figure.held_out else "training", stale, other
-        )
+        basis: Basis = "held-out" if figure.held_out else "training"
+        return cls(total([figure]), basis, stale, total([baseline]) if baseline and baseline.total else None)
 
 
 class Subject:

@@ -11,18 +11,18 @@ from flask import Flask, abort, request
 from rulewsd.corpus.labels import DOUBT, RANDOM, is_correction, place_of
 from rulewsd.editing.text_edits import add_word, remove_word
 from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.reviewing import pages as markup
 from rulewsd.reviewing.editor import Conflict, Draft
 from rulewsd.reviewing.labelling import Labelling
-from rulewsd.reviewing.pages import Pages, parts
+from rulewsd.reviewing.pages import Pages, choices, parts
 from rulewsd.reviewing.session import ReviewSession, key_of
-from rulewsd.reviewing.training import Trainer
 from rulewsd.rules import Target
 from rulewsd.suggesting.worksheet import cut, excerpt_of
 
 LAST_ANSWER_WORDS = 5  # on each side of the target
 
 Answer = dict[str, Any]
+# Prepares to learn a word again: it gives what to tell the user, and a job that returns its warnings.
+Retrain = Callable[[Target], tuple[str, Callable[[], list[Diagnostic]]]]
 
 
 class Views:
@@ -31,8 +31,8 @@ class Views:
     One request uses the session at a time. Learning takes long, so it holds up only those that write rules.
     """
 
-    def __init__(self, session: ReviewSession, labelling: Labelling, trainer: Trainer, pages: Pages) -> None:
-        self.session, self.labelling, self.trainer, self.pages = session, labelling, trainer, pages
+    def __init__(self, session: ReviewSession, labelling: Labelling, pages: Pages, retrain: Retrain) -> None:
+        self.session, self.labelling, self.pages, self._retrain = session, labelling, pages, retrain
         self._reading, self._writing = Lock(), Lock()
 
     def app(self) -> Flask:
@@ -85,23 +85,18 @@ class Views:
         draft, state = self._draft(), self.session.state
         kept = {"base": draft.base, "text": draft.text} if draft.is_edited else None
         state.keep_draft(_field("tab"), _field("word"), kept)
+        answer: Answer = {"first": draft.saved.span(draft.target).start + 1, "runs": False}
         try:
-            found = draft.effect(self.labelling.found.get(draft.target, ()))
-            effect, remarks = markup.effect(found, self.pages.flatters(draft.target)), draft.doubts()
+            effect, remarks = draft.effect(self.labelling.found.get(draft.target, ())), draft.doubts()
+            answer["effect"] = parts().effect(effect, self.pages.flatters(draft.target))
+            answer.update(runs=True, gain=parts().gain(effect.changes))
         except RulewsdError as fault:
-            effect, remarks = {}, list(fault.diagnostics)
-        marks = {one.line: one.severity for one in reversed(remarks)}
+            remarks = list(fault.diagnostics)
+        answer["marks"] = {one.line: one.severity for one in reversed(remarks)}
         if kept and not state.is_lasting:
             message = "the draft cannot be written beside the rules, so it lasts only while the review runs"
             remarks.append(Diagnostic(message, severity="warning"))
-        first = draft.saved.span(draft.target).start + 1
-        return {
-            "first": first,
-            "runs": bool(effect),
-            "marks": marks,
-            "remarks": parts().faults(remarks),
-            **effect,
-        }
+        return answer | {"remarks": parts().faults(remarks)}
 
     def save(self) -> Answer:
         text = self._draft().save()
@@ -125,10 +120,10 @@ class Views:
         labels = first.record.senses
         wanted = _field("sense") or (labels[0] if labels and first.sense not in labels else "")
         advice, texts = draft.advise(first, wanted) if wanted else (None, [])
-        return {"html": markup.why(first, advice, bool(others)), "texts": texts}
+        return {"html": parts().why(first, advice, bool(others)), "texts": texts}
 
     def senses(self) -> Answer:
-        return {"senses": markup.choices(self.session.senses(_target()), keys={})}
+        return {"senses": choices(self.session.senses(_target()), keys={})}
 
     def sentence(self) -> Answer:
         record, removal = self.labelling.record(_field("record")), ""
@@ -141,7 +136,7 @@ class Views:
         target, sought = _target(), _field("search").casefold()
         given = self.labelling.answers(target)
         found = [one for one in given if sought in " ".join([one.text, *one.senses]).casefold()]
-        return {"html": markup.answers(target, found, _field("most", int), self.session.senses(target))}
+        return {"html": parts().answers(target, found, _field("most", int), self.session.senses(target))}
 
     def rename(self) -> Answer:
         self.labelling.rename(_target(), _field("old"), _field("new"))
@@ -152,7 +147,7 @@ class Views:
         target, senses = _target(), self.session.senses(_target())
         file = self.session.sample if _chosen() == RANDOM else self.session.labels
         return {
-            "senses": markup.choices(senses, self.session.state.keys(str(target), senses)),
+            "senses": choices(senses, self.session.state.keys(str(target), senses)),
             "done": sum(not is_correction(one) for one in file.of(target)),
             "left": self.labelling.left(target, _texts("skipped")),
             "answered": list(set(map(key_of, self.labelling.answers(target))).intersection(_texts("queue"))),
@@ -178,7 +173,7 @@ class Views:
 
     def learn(self) -> Answer:
         with self._reading:
-            said, job = self.trainer.prepare(_target())
+            said, job = self._retrain(_target())
         return {"said": said, "remarks": parts().faults(job())}
 
 

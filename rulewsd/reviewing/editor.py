@@ -10,7 +10,7 @@ from rulewsd.editing.proposals import apply
 from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.evaluation.changes import Changes, compare
+from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.scores import Share
 from rulewsd.explanation.lookup import decisions_on
@@ -19,8 +19,7 @@ from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.tagger import Tagger
 from rulewsd.relearning.differences import counterparts, differences
 from rulewsd.relearning.merge import Merged, Side, merge_texts
-from rulewsd.reviewing.rule_text import RuleText
-from rulewsd.reviewing.session import ReviewSession
+from rulewsd.reviewing.session import ReviewSession, RuleText
 from rulewsd.rules import Block, Otherwise, Rule, RuleFile, Target, check_rules, matches_in
 from rulewsd.rules.writer import write_condition, write_word
 
@@ -39,6 +38,10 @@ class DraftEffect:
     before: Share
     after: Share
     edits: Sequence[str]  # what the draft changes in the saved block
+
+    @property
+    def is_significant(self) -> bool:
+        return self.changes.p_value < SIGNIFICANT
 
 
 def name_of(statement: Rule | Otherwise) -> str:

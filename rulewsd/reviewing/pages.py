@@ -1,17 +1,14 @@
 """The markup that review serves: the report, whole and word by word, and the answers to what a user does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from rulewsd.corpus import Record
-from rulewsd.corpus.labels import CHOSEN, CORRECTS, RANDOM
-from rulewsd.editing.advice import Advice, reasons
+from rulewsd.editing.advice import reasons
 from rulewsd.errors import RulewsdError
-from rulewsd.evaluation.changes import KINDS, SIGNIFICANT, Change, Changes
 from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.scores import score, target_of
-from rulewsd.explanation.decisions import SHOWN_VALUES, explain_decision, segments
+from rulewsd.explanation.decisions import SHOWN_VALUES, Role, explain_decision, segments
 from rulewsd.explanation.prose import say
 from rulewsd.interpreter.decision import Decision
 from rulewsd.reporting.diagrams import sense_colours
@@ -19,14 +16,28 @@ from rulewsd.reporting.overview import Overview, sections_of
 from rulewsd.reporting.page import Progress, macros, render, render_page
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject, anchor_of, basis_of
-from rulewsd.reviewing.editor import DraftEffect, name_of, sets_in
+from rulewsd.reviewing.editor import name_of, sets_in
 from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.session import ReviewSession, key_of
 from rulewsd.rules import KEYWORDS, Target
 from rulewsd.suggesting.worksheet import cut
 
-MOST_CHANGES = 30  # sentences of each kind
 MOST_OBJECTIONS = 2  # rules that failed
+
+
+def marked_sentence(decision: Decision) -> list[tuple[str, Role]]:
+    """A decision's sentence in parts. Only a rule's words are marked: those of the cues are noise."""
+    tokens = explain_decision(decision).tokens if decision.decided_by == "rule" else ()
+    return segments(decision.occurrence, tokens)
+
+
+# What review's templates call.
+FUNCTIONS: dict[str, Any] = {
+    **{one.__name__: one for one in (anchor_of, key_of, name_of, target_of, sets_in, sense_colours)},
+    **{one.__name__: one for one in (cut, marked_sentence, explain_decision)},
+    "say": partial(say, most=SHOWN_VALUES),
+    "reasons": partial(reasons, most=MOST_OBJECTIONS),
+}
 
 
 class Pages:
@@ -35,9 +46,7 @@ class Pages:
     def __init__(self, session: ReviewSession, labelling: Labelling, can_rename: bool) -> None:
         self._session = session
         self._context: dict[str, Any] = {"session": session, "labelling": labelling, "can_rename": can_rename}
-        self._context.update(
-            extended=True, keywords=sorted(KEYWORDS), key_of=key_of, name_of=name_of, sets_in=sets_in
-        )
+        self._context.update(FUNCTIONS, extended=True, keywords=sorted(KEYWORDS))
         self._sections: dict[Target, Section] = {}
         self._flatters: dict[Target, bool] = {}  # it is asked at every key
         self._version = self._page = ""
@@ -84,61 +93,12 @@ class Pages:
 
 
 def parts() -> Any:
-    """The macros that write what the server says."""
-    return macros("review-parts.html")
-
-
-def effect(found: DraftEffect, flatters: bool) -> dict[str, str]:
-    """A draft's `effect` in full, and its `gain` in brief. It `flatters` on the training data."""
-    is_sure, groups = found.changes.p_value < SIGNIFICANT, _grouped(found.changes)
-    return {"effect": parts().effect(found, is_sure, flatters, groups), "gain": parts().gain(found.changes)}
-
-
-def why(decision: Decision, advice: Advice | None, has_others: bool) -> str:
-    """What decided and, with `advice`, what would fix it."""
-    block, lists, fixes = decision.block, decision.rules.lists if decision.rules else {}, ""
-    said = partial(say, lists=block.scope(lists) if block else lists, most=SHOWN_VALUES)
-    if advice:
-        proposals = [(one, _grouped(one.tests), _grouped(one.effect)) for one in advice.proposals]
-        fixes = parts().fixes(advice, reasons(advice.objections, MOST_OBJECTIONS), proposals)
-    colours = sense_colours(block.sense_names() if block else [])
-    return str(parts().why(explain_decision(decision), colours, said, fixes, has_others))
+    """The macros that write what the server says of a draft, a sentence or the labels."""
+    return macros("review-parts.html", **FUNCTIONS)
 
 
 def choices(senses: Mapping[str, str], keys: Mapping[str, str]) -> list[dict[str, str | None]]:
     """What the page's script needs for each sense's button. Those with `keys` come first, in their order."""
-    colours, names = (
-        sense_colours(senses),
-        sorted(senses, key=lambda one: (one not in keys, keys.get(one, ""))),
-    )
+    colours = sense_colours(senses)
+    names = sorted(senses, key=lambda one: (one not in keys, keys.get(one, "")))
     return [{"name": n, "description": senses[n], "colour": colours[n], "key": keys.get(n)} for n in names]
-
-
-def answers(target: Target, records: Sequence[Record], most: int, senses: Mapping[str, str]) -> str:
-    """The first `most` of these labels and corrections, each with a button to change it."""
-    rows = [
-        (key_of(one), cut(one), one.senses, one.fields.get(CORRECTS), one.fields.get(CHOSEN) == RANDOM)
-        for one in records[:most]
-    ]
-    return str(parts().answers(anchor_of(target), rows, len(records), sense_colours(senses)))
-
-
-def _grouped(changes: Changes) -> list[tuple[str, int, list[Any]]]:
-    """Each kind with its count, and some of its changes with their sentences; the broken come first."""
-    groups = []
-    for kind in sorted(KINDS, key=lambda kind: kind != "broken"):
-        if own := [change for change in changes.changes if change.kind == kind]:
-            groups.append((str(kind), len(own), list(map(_shown, own[:MOST_CHANGES]))))
-    return groups
-
-
-def _shown(change: Change) -> tuple[Change, object, str, str]:
-    """A change with its sentence, anchor and key. Only a rule's words are marked: a cue's are noise."""
-    decision = change.decision
-    tokens = explain_decision(decision).tokens if decision.decided_by == "rule" else ()
-    return (
-        change,
-        segments(decision.occurrence, tokens),
-        anchor_of(target_of(decision)),
-        key_of(decision.record),
-    )

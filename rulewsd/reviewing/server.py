@@ -4,10 +4,9 @@ import os
 import secrets
 import socket
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from threading import Thread
-from types import TracebackType
-from typing import Self
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, abort, request
@@ -26,7 +25,7 @@ HEADERS = {
 }
 
 
-class Review:
+class Review(AbstractContextManager["Review"]):
     """A running review. Open its `url`; `stop` it, or use it in a `with`."""
 
     def __init__(self, app: Flask, port: int = 0) -> None:
@@ -40,10 +39,8 @@ class Review:
         try:  # given a port that is taken, Werkzeug would print and exit
             listening = socket.create_server((LOOPBACK, port))
         except OSError as cause:
-            reason = os.strerror(cause.errno or 0).lower()
-            raise error(
-                f"cannot listen on port {port}: {reason}", "name another, or leave --port out"
-            ) from None
+            message = f"cannot listen on port {port}: {os.strerror(cause.errno or 0).lower()}"
+            raise error(message, "name another, or leave --port out") from None
         with listening:
             self._server = make_server(
                 LOOPBACK, port, serve, True, request_handler=_Quiet, fd=listening.fileno()
@@ -61,10 +58,7 @@ class Review:
         self._server.shutdown()
         self._thread.join()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.stop()
 
     def __repr__(self) -> str:

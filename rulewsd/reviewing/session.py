@@ -3,26 +3,66 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from rulewsd.corpus import Record
 from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.labels import RENAMES, new_labels, overridden, place_of, tidy
 from rulewsd.corpus.senses import SenseEntry
 from rulewsd.editing.redeciding import redecide
+from rulewsd.errors import RulewsdError
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.scores import target_of
 from rulewsd.files import PathLike, decode, read_bytes, refuse_doubt, source_name
 from rulewsd.interpreter.decision import Decision
-from rulewsd.reviewing.rule_text import RuleText
+from rulewsd.interpreter.engine import Engine
 from rulewsd.reviewing.storage import LabelsFile, SavedState
-from rulewsd.rules import Target
+from rulewsd.rules import RuleFile, Target, block_span, line_end_of, lines_of, parse_leniently
 from rulewsd.rules.edits import renaming
+from rulewsd.rules.writer import INDENT, write_word
 from rulewsd.text import fold
 
 
 def key_of(record: Record) -> str:
     """The name by which the page refers to an occurrence."""
     return str(hash(place_of(record)))
+
+
+class RuleText:
+    """One version of the rule file. `readable` is what can be read of it, despite any `mistakes`."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self.text, self._lines = path, text, lines_of(text)
+        self.readable, self.mistakes = parse_leniently(text, path)
+
+    def rules(self) -> RuleFile:
+        """Raises the mistakes, if there are any."""
+        if self.mistakes:
+            raise RulewsdError(*self.mistakes)
+        return self.readable
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine([self.rules()])
+
+    def span(self, target: Target) -> range:
+        """The block's lines, counted from 0. A new block will stand last, after a blank line."""
+        return block_span(self.readable, target) or range(len(self._lines) + 1, len(self._lines) + 1)
+
+    def block(self, target: Target) -> str:
+        """The block as it is typed, or the start of one."""
+        if not (span := self.span(target)):
+            return f"{write_word(target)}\n{INDENT}"
+        return "".join(line.rstrip("\r\n") + "\n" for line in self._lines[span.start : span.stop])
+
+    def with_block(self, target: Target, block: str) -> "RuleText":
+        """The text with this block in place of the target's. The new lines get the file's own line ends."""
+        span, end = self.span(target), line_end_of(self._lines)
+        above = "".join(self._lines[: span.start])
+        if not span:
+            above += end * (1 if above.endswith(("\n", "\r")) else 2)
+        typed = "".join(line.rstrip("\r\n") + end for line in lines_of(block.rstrip()))
+        return RuleText(self.path, above + typed + "".join(self._lines[span.stop :]))
 
 
 class Snapshot:

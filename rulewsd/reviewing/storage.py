@@ -59,29 +59,31 @@ class LabelsFile:
         return next(reversed(self._at(place)), None)
 
     def put(self, record: Record, sense: str, mark: Mapping[str, object]) -> None:
-        """Change the sense of the occurrence's line, or else add a line with the fields of `mark`."""
+        """Changes the sense of the occurrence's line, or else adds a line with the fields of `mark`."""
         if known := self._at(place_of(record)):
-            self._rewrite({one.line: _with_sense(one, [sense]) for one in known})
+            self._rewrite({one.line: _with_senses(one, [sense]) for one in known})
             return
-        row = {name: getattr(record, name) for name in FIELDS}
-        self._append(
-            {name: value for name, value in row.items() if value is not None} | {"sense": sense, **mark}
-        )
+        row = {name: value for name in FIELDS if (value := getattr(record, name)) is not None}
+        line = _json(row | {"sense": sense, **mark})
+        (added,) = read_labels(line, self.path, self.language)
+        # This happens at every key, so the other lines are not parsed again.
+        self._content = self._write(lines := [*self._lines, line])
+        self._lines, self._records = lines, [*self._records, replace(added, line=len(lines))]
 
     def remove(self, place: TextPlace) -> None:
         self._rewrite({one.line: None for one in self._at(place)})
 
-    def rename(self, word: str, names: Iterable[str], new: str, *, in_data: bool) -> None:
-        """Give the word's labels with these names the new one; `in_data` does so for any data too."""
-        names, own = set(names), [one for one in self.records() if one.word == word]
-        changes = {
-            one.line: _with_sense(one, [new if sense in names else sense for sense in one.senses])
-            for one in own
-            if names.intersection(one.senses)
-        }
-        changes = {line: None if row and row.get(RENAMES) == new else row for line, row in changes.items()}
+    def rename(self, word: str, names: set[str], new: str, *, in_data: bool) -> None:
+        """Gives the word's labels with these names the new one; `in_data` does so for any data too."""
+        own = [one for one in self.records() if one.word == word]
+        changes: dict[int, str | None] = {}
+        for one in own:
+            if names.intersection(one.senses):
+                is_undone = one.fields.get(RENAMES) == new  # the data's own name is back
+                senses = [new if sense in names else sense for sense in one.senses]
+                changes[one.line] = None if is_undone else _with_senses(one, senses)
         unlisted = sorted(names - {new, *(one.fields.get(RENAMES) for one in own)}) if in_data else []
-        added = [{"word": word, "text": f"[{word}]", "sense": new, RENAMES: name} for name in unlisted]
+        added = [_json({"word": word, "text": f"[{word}]", "sense": new, RENAMES: name}) for name in unlisted]
         self._rewrite(changes, added)
 
     @contextmanager
@@ -96,23 +98,12 @@ class LabelsFile:
             raise
 
     def _at(self, place: TextPlace) -> list[Record]:
-        return [
-            one
-            for one in self.records()
-            if one.start == place[1] and one.text == place[0] and RENAMES not in one.fields
-        ]
+        return [one for one in self.records() if place_of(one) == place and RENAMES not in one.fields]
 
-    def _append(self, row: Mapping[str, object]) -> None:
-        """Adds a line without parsing the others again, since this happens at every key."""
-        (record,) = read_labels(_line(row), self.path, self.language)
-        self._content = self._write(lines := [*self._lines, _line(row)])
-        self._lines, self._records = lines, [*self._records, replace(record, line=len(lines))]
-
-    def _rewrite(self, changes: Mapping[int, Any], added: Iterable[Mapping[str, object]] = ()) -> None:
-        """`changes` has the new row, or None, by line number."""
-        lines = dict(enumerate(self._lines, 1)) | {at: row and _line(row) for at, row in changes.items()}
-        written = [*(line for line in lines.values() if line is not None), *map(_line, added)]
-        if written != self._lines:
+    def _rewrite(self, changes: Mapping[int, str | None], added: Iterable[str] = ()) -> None:
+        """`changes` has the new line, or None to remove it, by line number."""
+        lines = (changes.get(number, line) for number, line in enumerate(self._lines, 1))
+        if (written := [*(line for line in lines if line is not None), *added]) != self._lines:
             self._write(written)
 
     def _write(self, lines: list[str]) -> bytes:
@@ -123,13 +114,13 @@ class LabelsFile:
         return content
 
 
-def _with_sense(record: Record, senses: Iterable[str]) -> dict[str, Any] | None:
-    distinct = list(dict.fromkeys(senses))
-    column = (record.columns or {}).get("sense", "sense")
-    return {**record.fields, column: distinct[0] if len(distinct) == 1 else distinct}
+def _with_senses(record: Record, senses: Iterable[str]) -> str:
+    """A record's line, with these senses in place of its own."""
+    distinct, column = list(dict.fromkeys(senses)), (record.columns or {}).get("sense", "sense")
+    return _json({**record.fields, column: distinct[0] if len(distinct) == 1 else distinct})
 
 
-def _line(row: Mapping[str, object]) -> str:
+def _json(row: Mapping[str, object]) -> str:
     return json.dumps(row, ensure_ascii=False)
 
 
@@ -148,9 +139,8 @@ class SavedState:
         if self.path.exists():
             try:
                 state = json.loads(read_text(self.path))
-                self._drafts, self._keys = (
-                    {k: dict(v) for k, v in state[n].items()} for n in ("drafts", "keys")
-                )
+                self._drafts = {tab: dict(drafts) for tab, drafts in state["drafts"].items()}
+                self._keys = {word: dict(keys) for word, keys in state["keys"].items()}
             except (ValueError, LookupError, TypeError, AttributeError):
                 remedy = "copy any unsaved rules out of it, and delete it"
                 raise error("the record of the last review is damaged", remedy, file=self.path) from None
@@ -202,7 +192,7 @@ class SavedState:
         self.is_lasting = False
         with suppress(RulewsdError, OSError):
             if drafts or self._keys:
-                write_atomically(self.path, _line({"drafts": drafts, "keys": self._keys}))
+                write_atomically(self.path, _json({"drafts": drafts, "keys": self._keys}))
             else:
                 self.path.unlink(missing_ok=True)
             self.is_lasting = True

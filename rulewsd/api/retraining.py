@@ -1,30 +1,34 @@
-"""Learning a word again while it is labelled, and never from data that was only given to be scored."""
+"""How `review` learns a word again after a label, and never from data that was only given to be scored."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Any
 
+from rulewsd.api.learn import learn
+from rulewsd.api.suggest import is_described, learn_from_descriptions
 from rulewsd.corpus import Record
 from rulewsd.corpus.labels import TextPlace, is_correction, place_of
 from rulewsd.corpus.senses import SenseEntry
 from rulewsd.errors import Diagnostic, RulewsdError, counted, error
+from rulewsd.files import write_atomically
+from rulewsd.relearning import without_learned
 from rulewsd.reviewing.session import ReviewSession
-from rulewsd.rules import Block, RuleFile, Target
+from rulewsd.rules import Block, RuleFile, Target, load
 from rulewsd.rules.fingerprints import training_of
 
 MOST_WITHDRAWN = 10  # labels that may have been deleted from the file between two reviews
-
-# Learns a block from examples, raw occurrences and a table of senses. It writes the file, and gives notes.
-Learn = Callable[[RuleFile, Block, list[Record], list[Record], list[SenseEntry]], Sequence[Diagnostic]]
+BLOCKS_FOR_KIND = 20  # that are looked at to tell whether a file has cues
 
 
-class Trainer:
-    """Picks what a word is learned again from. `found` are each word's occurrences in raw text."""
+class Retrainer:
+    """Learns words again, with the `options` of `learn`. `found` are each word's occurrences in raw text."""
 
     def __init__(
-        self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], learn: Learn
+        self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], options: Mapping[str, Any]
     ) -> None:
-        self._session, self._found, self._learn = session, found, learn
+        self._session, self._found, self._options = session, found, options
         self._data_files = {place_of(one): one.file for one in session.data}
         self._unused_files: dict[Target, set[str]] = {}  # of the data, that a word was not learned from
         self._ever_labelled: dict[TextPlace, Record] = {}
@@ -46,14 +50,31 @@ class Trainer:
         said = f"Learned from {counted(len(training), 'example')}."
         if len(training) < len(examples):
             said += f" The other {len(examples) - len(training):,} given here are only scored."
-        raw = [replace(one, word=target.word, pos=target.pos) for one in self._found.get(target, ())]
 
         def job() -> list[Diagnostic]:
-            return [
-                one for one in self._learn(now.rules, block, training, raw, table) if one.severity != "note"
-            ]
+            return [one for one in self._learn(now.rules, block, training, table) if one.severity != "note"]
 
         return said, job
+
+    def _learn(
+        self, rules: RuleFile, block: Block, examples: list[Record], table: list[SenseEntry]
+    ) -> Sequence[Diagnostic]:
+        """Learns a block as the kind that it is: with or without cues, and with or without raw text."""
+        options, (word, pos) = dict(self._options), block.target
+        if options.get("cues") is None and _has_cues(block, rules):
+            options["cues"] = True
+        has_teacher = names_teacher(options) or (block.learned and block.learned.unlabelled)
+        if not options.get("unlabelled") and (has_teacher or is_described(table)):
+            found = self._found.get(block.target, ())
+            options["unlabelled"] = [replace(one, word=word, pos=pos) for one in found]
+        if examples:
+            return learn(examples, rules.path, senses=table or None, allow_fewer=True, **options).notes
+        if block.learned:  # first, since descriptions may give nothing to replace the last label's rules with
+            write_atomically(rules.path, without_learned(load(rules.path), block.target))
+        table = table or [SenseEntry(word, one.name, one.description) for one in block.senses]
+        if options.get("unlabelled") and is_described(table):
+            return learn_from_descriptions(table, rules.path, **options)[1]
+        return []
 
     def _training_set(self, block: Block, examples: Sequence[Record]) -> list[Record]:
         """The new labels, and the examples from those files of the data that the block was learned from."""
@@ -90,3 +111,14 @@ class Trainer:
         message = f"the rules for `{target}` were learned from other data, so they are left as they are"
         remedy = f"to use your labels, name that data here too, or run `rulewsd learn DATA {labels}`"
         return RulewsdError(Diagnostic(message, remedy, severity="warning"))
+
+
+def names_teacher(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("teacher") or options.get("encoder"))
+
+
+def _has_cues(block: Block, rules: RuleFile) -> bool:
+    """A block that has had nothing to tell apart goes by the file's first blocks."""
+    is_telling = block.learned and block.rules
+    blocks = [block] if is_telling else [block, *islice(rules.blocks.values(), BLOCKS_FOR_KIND)]
+    return any(one.otherwise and one.otherwise.cues for one in blocks)
