@@ -9,8 +9,6 @@ from functools import lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from joblib import ParallelBackendBase, parallel_config
-
 from rulewsd.errors import error, install_hint
 
 WORKER_TIMEOUT = 60  # seconds, for a first worker; Dask's own settings limit the wait for the scheduler
@@ -100,56 +98,3 @@ def _call(function: bytes, item: bytes) -> bytes:
 
 
 _unpickled = lru_cache(2)(pickle.loads)  # so that a worker compiles the rules once
-
-
-@contextmanager
-def on_cluster(address: str) -> Iterator[int]:
-    with connect(address) as cluster:
-        backend = _Backend(cluster._client)
-        with parallel_config(backend):
-            yield backend.effective_n_jobs(-1)
-
-
-class _Backend(ParallelBackendBase):  # type: ignore[misc]
-    """A joblib backend for Dask. joblib's own takes no `initializer`, and hangs once Dask gives a task up."""
-
-    supports_retrieve_callback = True
-
-    def __init__(self, client: Any) -> None:
-        super().__init__(nesting_level=0)
-        self._client = client
-        self._initargs: object = None
-        self._setup: object = None
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        with _failures_explained():
-            threads = sum(self._client.nthreads().values())
-        return max(2, threads)  # told of one job, joblib would do it here
-
-    def configure(self, n_jobs: int = 1, parallel: object = None, **options: Any) -> int:
-        """What the initializer needs is sent once, as a task, which the scheduler can run again."""
-        if (initargs := options.get("initargs")) is not self._initargs:
-            setup = initargs and pickle.dumps((options["initializer"], initargs))
-            self._initargs, self._setup = initargs, setup and self._send(bytes, setup)
-        return self.effective_n_jobs(n_jobs)
-
-    def submit(self, func: Callable[[], object], callback: Callable[[Any], None]) -> Any:
-        future = self._send(_call_joblib, pickle.dumps(func), self._setup)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        with _failures_explained():
-            return pickle.loads(out.result())
-
-    def _send(self, *call: object) -> Any:
-        with _failures_explained():
-            return self._client.submit(*call, pure=False)
-
-
-def _call_joblib(func: bytes, setup: bytes | None) -> bytes:
-    """Runs a pickled task. Unpickled, Dask would search its arguments and result item by item."""
-    if setup:
-        initializer, initargs = _unpickled(setup)
-        initializer(*initargs)
-    return pickle.dumps(pickle.loads(func)())

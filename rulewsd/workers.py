@@ -162,28 +162,3 @@ def _work(item: Any) -> Any:
     gc.collect()
     gc.freeze()  # loky collects garbage every second, and need not search what the function has cached
     return result
-
-
-@contextmanager
-def workers_at(scheduler: str | None, jobs: int | None) -> Iterator[int | None]:
-    """Sends parallel work to a Dask cluster, if one is named, and yields the number of jobs to use."""
-    if scheduler is not None:
-        from rulewsd.cluster import on_cluster
-
-        with on_cluster(scheduler) as threads:
-            yield threads
-        return
-    try:
-        yield jobs
-    except RuntimeError as cause:
-        from concurrent.futures import BrokenExecutor
-
-        if isinstance(cause, BrokenExecutor):
-            raise error("a worker was killed, perhaps for want of memory", "try fewer --jobs") from cause
-        raise
-
-
-def start_worker(thresholds: tuple[int, int, int]) -> None:
-    if threading.current_thread() is threading.main_thread():
-        gc.set_threshold(*thresholds)
-        threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()

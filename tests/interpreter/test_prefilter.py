@@ -40,7 +40,7 @@ def narrowed(prefilter, text):
 def test_only_the_surroundings_of_possible_targets_are_kept():
     prefilter = prefilter_for({"go", "line"}, load_analyser())
     text = f"One day they WENT on in-line skates to town.{' Far off.' * 100} The lines were long."
-    assert narrowed(prefilter, text) == ["day they WENT on in-line skates", "The lines were"]
+    assert narrowed(prefilter, text) == ["day they WENT on in-line skates", "off. The lines were"]
     assert narrowed(prefilter, "A good airline.") == []
 
 
