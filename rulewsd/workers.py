@@ -9,14 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from time import sleep
+from time import process_time, sleep
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from rulewsd.errors import RulewsdError, error
 
 FIRST_BATCH = 1 << 13  # characters; each next batch is twice as large, so output starts at once
-LARGEST_BATCH = 1 << 16
+LARGEST_BATCH = 1 << 17
 OVERHEAD = 200  # characters that an item counts for beside its text, so that tiny ones fill a batch too
+WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
+FORKING = 0.025  # what it costs to fork them, as a share of starting them anew
 LOOKAHEAD = 8  # items for each worker that are sent before the first result is awaited
 # Our matrices are small: starting a thread on every core costs more than it saves.
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -68,6 +70,7 @@ class Workers(Generic[Item, Result]):
         self._function, self._jobs = function, jobs
         self._cleanup = ExitStack()
         self._cluster = None
+        self._patience = WORTH_SHARING * FORKING if scheduler is None and _may_fork() else WORTH_SHARING
         if scheduler is not None:
             from rulewsd.cluster import connect
 
@@ -103,11 +106,33 @@ class Workers(Generic[Item, Result]):
         while pending:
             yield pending.popleft()()
 
+    def map_stream(self: "Workers[Any, Result]", stream: Iterable[Batch[Any]]) -> Iterator[Result]:
+        """The result for each batch's items. Workers take over once the job has proved to be long.
+
+        Where the input pauses, all that was read is answered.
+        """
+        remaining = iter(stream)
+        for batch in remaining:
+            if batch.full and self._patience <= 0:
+                yield from self.map(filter(None, _until_pause(batch, remaining)))
+            elif batch.items:
+                began = process_time()
+                result = self._function(batch.items)
+                self._patience -= process_time() - began
+                yield result
+
     @cached_property
     def _submit(self) -> Submit[Item, Result]:
         if self._cluster:
             return self._cluster.serve(self._function)
         return self._cleanup.enter_context(_processes(self._function, self.count))
+
+
+def _until_pause(batch: Batch[Any], following: Iterator[Batch[Any]]) -> Iterator[Any]:
+    """The items of this batch and of the next ones, up to the first that is not full."""
+    yield batch.items
+    while batch.full:
+        yield (batch := next(following)).items
 
 
 @contextmanager

@@ -10,7 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 from rulewsd import RulewsdError, workers
-from rulewsd.api import streaming
 from rulewsd.cli import main
 
 distributed = pytest.importorskip("distributed")
@@ -68,7 +67,7 @@ def test_tagging_gives_the_same_bytes_though_a_worker_is_killed(client, killed, 
     Path("senses.rules").write_text(RULES)
     Path("long.txt").write_text("".join(f"Bank {n} by a {'river' * (n % 2)}.\n\n" for n in range(1500)))
     monkeypatch.setattr(workers, "LARGEST_BATCH", 1 << 14)
-    monkeypatch.setattr(streaming, "WORTH_SHARING", 0)
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
     assert run("tag", "long.txt", "--scheduler", client.scheduler.address) == run("tag", "long.txt", "-j1")
     assert killed[0] not in client.nthreads()
 

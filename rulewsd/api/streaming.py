@@ -3,37 +3,37 @@
 import select
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby, islice, tee
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby, islice, repeat
 from pathlib import Path
-from time import process_time
 from typing import Any, NamedTuple
 
 from rulewsd.corpus import Input, Record, Segment, Tagged, Writer, open_inputs
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, counted, quoted
-from rulewsd.files import STDIN, PathLike, identity, source_name
-from rulewsd.interpreter.decider import Verdict
+from rulewsd.files import STDIN, PathLike, source_name
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
-from rulewsd.interpreter.tagger import LanguageWatch, Tagger
+from rulewsd.interpreter.tagger import LanguageWatch
 from rulewsd.rules import Rule, write_rule
 from rulewsd.workers import Batch, Workers, batches
 
 WRITTEN_TOGETHER = 1000  # records; the first so many give a table its columns
-LONG_FOR_ALL_WORDS = 1 << 20  # bytes; what this process would parse of the rules is of no use to workers
-WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
 NAMED_WORDS = 5
 LONGEST_RULE = 200  # characters; the line number leads to the rest
 RELIABILITY_DIGITS = 3
 NO_BLOCK, NO_MATCH, UNRELIABLE = "no rules for the word", "no rule matched", "not reliable enough"
 
+Writing = Callable[[Writer], str]  # a call that gives a segment's output
+
 
 class BatchResult(NamedTuple):
-    """For each record or segment, its occurrences or, if a worker could write them, their output."""
+    """What came of a batch. A segment's output is left to the run's writer if it depends on earlier ones."""
 
-    results: list[list[Tagged] | str]
+    records: list[Tagged]
+    segments: list[str | Writing]
     occurrences: int
-    undecided: list[Tagged]
+    undecided: list[tuple[str, str]]  # the reason and the word, for each occurrence with no decision
 
 
 class BatchTagger:
@@ -42,150 +42,142 @@ class BatchTagger:
     def __init__(self, engine: Engine, format: str) -> None:
         self._engine, self._format = engine, format
         self._has_fields = format in ("jsonl", "csv")
-        self._rules: dict[Rule, str] = {}
+        self._rules: dict[tuple[str, int], str] = {}  # as they are written, by their file and line
 
-    def __call__(self, items: Sequence[Record | Segment]) -> BatchResult:
-        results: list[list[Tagged] | str]
-        if records := [item for item in items if isinstance(item, Record)]:
-            tagged = [[self._tagged(one)] for one in self._engine.tag_records(records)]
-            results = list(tagged)
+    def __call__(self, items: Sequence[Any]) -> BatchResult:
+        records: list[Tagged] = []
+        segments: list[str | Writing] = []
+        if isinstance(items[0], Record):
+            decisions = self._engine.tag_records(items)
+            records = list(map(self._tagged, decisions))
         else:
-            segments = [item for item in items if isinstance(item, Segment)]
-            decided = self._engine.tag_segments(segments, by_sentence=False)
-            tagged = [list(map(self._in_segment, own)) for own in decided]
+            decided = self._engine.tag_segments(items, by_sentence=False)
             writer = Writer(self._format, self._engine.analyser.language)
-            results = [
-                writer.write(own, segment) if writer.needs_no_past(segment, before) else own
-                for own, segment, before in zip(tagged, segments, [None, *segments], strict=False)
-            ]
-        undecided = [one for own in tagged for one in own if one.decided_by is None]
-        return BatchResult(results, sum(map(len, tagged)), undecided)
+            for segment, before, own in zip(items, [None, *items], decided, strict=False):
+                write = self._writing(own, segment)
+                segments.append(write(writer) if writer.needs_no_past(segment, before) else write)
+            decisions = list(chain.from_iterable(decided))
+        undecided = [
+            (_why_not(one), f"{one.word} {one.record.pos or ''}".strip())
+            for one in decisions
+            if one.verdict is None or one.withheld
+        ]
+        return BatchResult(records, segments, len(decisions), undecided)
 
-    def _in_segment(self, decision: Decision) -> Tagged:
-        sentence = None
-        if self._has_fields:
-            occurrence = decision.occurrence
-            origin = decision.start - occurrence.passage.starts[occurrence.first]  # of what was analysed
-            start, end = sentence_span(occurrence)
-            sentence = origin + start, origin + end
-        tagged = self._tagged(decision, sentence)
-        if decision.record.file and decision.block:  # it came marked
-            return tagged._replace(choices=decision.block.sense_names())
-        return tagged
-
-    def _tagged(self, decision: Decision, sentence: tuple[int, int] | None = None) -> Tagged:
-        record, verdict = decision.record, decision.verdict
-        file = decision.file if len(self._engine.files) > 1 else None
-        if verdict is None:
-            return Tagged(record, None, None, None, NO_MATCH if decision.block else NO_BLOCK, file, sentence)
-        reliability = decision.reliability if self._has_fields else None
-        reliability = reliability and round(reliability, RELIABILITY_DIGITS)
-        if decision.withheld:
-            return Tagged(record, None, None, None, UNRELIABLE, file, sentence, None, reliability)
-        if not self._has_fields:
-            return Tagged(record, decision.sense, verdict.decided_by, decision.line, None, file, sentence)
-        reason = verdict.decided_by, decision.line, self._rule(verdict, decision), file
-        return Tagged(record, decision.sense, *reason, sentence, decision.description, reliability)
-
-    def _rule(self, verdict: Verdict, decision: Decision) -> str:
-        """What decided, in the file's own terms."""
-        statement = verdict.statement
-        if verdict.decided_by == "definition":
-            return f"defined as {decision.occurrence.background.long_form(decision.form)}"
-        if not isinstance(statement, Rule):
-            return (
-                "CUES" if verdict.decided_by == "cues" else "OTHERWISE" if decision.block else "first sense"
+    def _writing(self, decisions: Sequence[Decision], segment: Segment) -> Writing:
+        if self._format != "text":
+            return partial(
+                Writer.write, tagged=list(map(self._tagged, decisions, repeat(True))), segment=segment
             )
-        if statement not in self._rules:
-            written = write_rule(statement)
-            self._rules[statement] = written[:LONGEST_RULE] + " ..." * (len(written) > LONGEST_RULE)
-        return self._rules[statement]
+        marks = [(one.record.word, one.start, one.end, one.sense) for one in decisions if one.sense]
+        came_marked = (one.block for one in decisions if one.record.file) if segment.marked else ()
+        choices = {sense for block in came_marked if block for sense in block.sense_names()}
+        return partial(Writer.running_text, marks=marks, segment=segment, choices=choices)
+
+    def _tagged(self, one: Decision, in_segment: bool = False) -> Tagged:
+        if not self._has_fields:
+            return Tagged(one.record, one.sense)
+        sentence = None
+        if in_segment:
+            origin = one.start - one.occurrence.passage.starts[one.occurrence.first]  # of what was analysed
+            start, end = sentence_span(one.occurrence)
+            sentence = origin + start, origin + end
+        reason = one.decided_by, one.line, self._rule(one), one.file if len(self._engine.files) > 1 else None
+        reliability = one.reliability
+        return Tagged(
+            one.record,
+            one.sense,
+            *reason,
+            sentence,
+            one.description,
+            reliability and round(reliability, RELIABILITY_DIGITS),
+        )
+
+    def _rule(self, decision: Decision) -> str:
+        """What decided, in the file's own terms, or why nothing did."""
+        match decision.decided_by, decision.verdict and decision.verdict.statement:
+            case None, _:
+                return _why_not(decision)
+            case "definition", _:
+                return f"defined as {decision.occurrence.background.long_form(decision.form)}"
+            case "cues", _:
+                return "CUES"
+            case _, Rule() as rule:
+                if (place := (decision.file, rule.line)) not in self._rules:
+                    written = write_rule(rule)
+                    self._rules[place] = written[:LONGEST_RULE] + " ..." * (len(written) > LONGEST_RULE)
+                return self._rules[place]
+        return "OTHERWISE" if decision.block else "first sense"
+
+
+def _why_not(decision: Decision) -> str:
+    return UNRELIABLE if decision.verdict else NO_MATCH if decision.block else NO_BLOCK
 
 
 class TagRun:
     """One run of the command. Warnings go to `notify`, and `advance` is told of the occurrences done."""
 
     def __init__(
-        self,
-        tagger: Tagger,
-        format: str = "text",
-        *,
-        lines: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        notify: Notify = lambda notes: None,
-        advance: Callable[[int], None] = lambda occurrences: None,
+        self, engine: Engine, format: str, lines: bool, notify: Notify, advance: Callable[[int], None]
     ) -> None:
-        self._engine, self._format, self._lines = tagger.engine, format, lines
+        self._engine, self._format, self._lines = engine, format, lines
         self._notify, self._advance = notify, advance
-        self._language = self._engine.analyser.language
+        self._language = engine.analyser.language
         self._writer = Writer(format, self._language)
-        self._tag, self._worked = BatchTagger(self._engine, format), 0.0
-        self.workers = Workers(self._tag, jobs, scheduler)
-        self._untagged: Counter[str | None] = Counter()
+        self._untagged: Counter[str] = Counter()
         self._unknown: dict[str, None] = {}
 
-    def output(self, sources: Iterable[PathLike], **reading: Any) -> Iterator[str]:
-        """The output, part by part. `reading` has the options of `open_inputs`."""
-        last = "\n\n"
-        find, notify = self._engine.targets, self._notify
-        for source in open_inputs(sources, language=self._language, find=find, notify=notify, **reading):
-            if self._format in ("text", "conllu") and not last.endswith(("\n\n", "\n\r\n")):
-                yield "\n" if last.endswith("\n") else "\n\n"  # each file's text starts a paragraph
-                last = "\n\n"
-            for part in self._written(source, self._tagged(source, _readiness(source.name))):
-                last = (last + part[-3:])[-3:]
-                yield part
+    def output(
+        self, sources: Iterable[PathLike], jobs: int | None, scheduler: str | None, **reading: Any
+    ) -> Generator[str, None, None]:
+        """The output, part by part. Close it to end the workers. `reading` is for `open_inputs`."""
+        last, find, notify = "\n\n", self._engine.targets, self._notify
+        with Workers(BatchTagger(self._engine, self._format), jobs, scheduler) as workers:
+            for source in open_inputs(sources, language=self._language, find=find, notify=notify, **reading):
+                if self._format in ("text", "conllu") and not last.endswith(("\n\n", "\n\r\n")):
+                    yield "\n" if last.endswith("\n") else "\n\n"  # each file's text starts a paragraph
+                    last = "\n\n"
+                for part in self._written(
+                    source, map(self._counted, workers.map_stream(self._batches(source)))
+                ):
+                    last = (last + part[-3:])[-3:]
+                    yield part
         yield self._writer.end()
-        self._notify([*self._writer.notes, *self._notes()])
+        notify([*self._writer.notes, *self._notes()])
 
-    def _tagged(self, source: Input, ready: Callable[[], bool]) -> Iterator[list[tuple[Any, Any]]]:
-        """Batches of records or segments, each with its result."""
+    def _batches(self, source: Input) -> Iterator[Batch[Record | Segment]]:
         items: Iterable[Record | Segment]
         if source.kind == "records":
             items = source.records()
         else:
             items = source.segments(self._engine.knows, by_line=self._lines, reach=self._engine.reach)
         watch = LanguageWatch(self._language, source.name)
-        is_long = self._engine.finder.all_words and _size(source.name) > LONG_FOR_ALL_WORDS
-        done = self._results(batches(items, lambda item: item.text, ready), is_long)
-        for batch, (results, occurrences, untagged) in done:
-            if doubt := watch.see(item.text for item in batch):
+        for batch in batches(items, lambda item: item.text, _readiness(source.name)):
+            if batch.items and (doubt := watch.see(item.text for item in batch.items)):
                 self._notify([doubt])
-            for one in untagged:
-                self._untagged[one.rule] += 1
-                if one.rule == NO_BLOCK and len(self._unknown) <= NAMED_WORDS:
-                    self._unknown[f"{one.record.word} {one.record.pos or ''}".strip()] = None
-            self._advance(occurrences)
-            yield list(zip(batch, results, strict=True))
+            yield batch
 
-    def _results(
-        self, stream: Iterator[Batch[Any]], is_long: bool
-    ) -> Iterator[tuple[list[Any], BatchResult]]:
-        """Each batch with its result. Workers take over once the job is long, while input keeps coming."""
-        for batch in stream:
-            if batch.full and (is_long or self._worked >= WORTH_SHARING):
-                sent, kept = tee(_until_pause(batch, stream))
-                yield from zip(kept, self.workers.map(sent), strict=True)
-            elif batch.items:
-                began = process_time()
-                result = self._tag(batch.items)
-                self._worked += process_time() - began
-                yield batch.items, result
+    def _counted(self, result: BatchResult) -> BatchResult:
+        for reason, word in result.undecided:
+            self._untagged[reason] += 1
+            if reason == NO_BLOCK and len(self._unknown) <= NAMED_WORDS:
+                self._unknown[word] = None
+        self._advance(result.occurrences)
+        return result
 
-    def _written(self, source: Input, stream: Iterator[list[tuple[Any, Any]]]) -> Iterator[str]:
+    def _written(self, source: Input, results: Iterator[BatchResult]) -> Iterator[str]:
         """Where batches happen to end must make no difference to the bytes."""
-        write = self._writer.write
+        writer = self._writer
         if source.kind != "records":
             return (
-                "".join(own if isinstance(own, str) else write(own, segment) for segment, own in batch)
-                for batch in stream
+                "".join(one if isinstance(one, str) else one(writer) for one in result.segments)
+                for result in results
             )
         if self._format in ("jsonl", "key"):
-            return (write([one for _, (one,) in batch]) for batch in stream)
-        flat = (one for batch in stream for _, (one,) in batch)
-        groups = groupby(flat, key=lambda one: self._format == "csv" or one.record.text)
-        return (write(part) for _, group in groups for part in _parts(group))
+            return (writer.write(result.records) for result in results)
+        records = (one for result in results for one in result.records)
+        groups = groupby(records, key=lambda one: self._format == "csv" or one.record.text)
+        return (writer.write(part) for _, group in groups for part in _parts(group))
 
     def _notes(self) -> Iterator[Diagnostic]:
         def left(reason: str) -> str:
@@ -204,13 +196,6 @@ class TagRun:
             yield Diagnostic(f"{left(UNRELIABLE)}, {cause}", severity="note")
 
 
-def _until_pause(batch: Batch[Any], following: Iterator[Batch[Any]]) -> Iterator[list[Any]]:
-    """This batch and the next ones, up to the first that is not full."""
-    yield batch.items
-    while batch.full:
-        yield (batch := next(following)).items
-
-
 def _parts(group: Iterator[Tagged]) -> Iterator[list[Tagged]]:
     """Some records at a time. Those that came before bad input are still given."""
     part: list[Tagged] = []
@@ -224,11 +209,6 @@ def _parts(group: Iterator[Tagged]) -> Iterator[list[Tagged]]:
         yield part
         raise
     yield part
-
-
-def _size(name: str) -> int:
-    """The bytes in a source, or 0 if it is no file."""
-    return Path(name).stat().st_size if identity(name) else 0
 
 
 def _readiness(name: str) -> Callable[[], bool]:

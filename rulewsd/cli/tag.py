@@ -1,7 +1,7 @@
 """`rulewsd tag`."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -77,11 +77,9 @@ def command(
         writing_atomically(output) if output else nullcontext(sys.stdout.buffer) as stream,
         progress("Tagging", wanted=not on_screen) as advance,
     ):
-        run = TagRun(
-            tagger, format, lines=lines, jobs=jobs, scheduler=scheduler, notify=show, advance=advance
-        )
-        with run.workers:
-            for part in run.output(inputs or [STDIN], format=input_format, **reading):
+        run = TagRun(tagger.engine, format, lines, show, advance)
+        with closing(run.output(inputs or [STDIN], jobs, scheduler, format=input_format, **reading)) as parts:
+            for part in parts:
                 stream.write((printable(part) if on_screen else part).encode(errors="backslashreplace"))
                 stream.flush()
 

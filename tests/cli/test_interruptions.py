@@ -94,7 +94,7 @@ def test_death_in_the_midst_of_a_write_leaves_the_earlier_file(command):
 
 def test_workers_end_with_a_killed_command():
     Path("long.txt").write_text("A bank by the water.\n\n" * 200_000)
-    eager = "from rulewsd.api import streaming; streaming.WORTH_SHARING = 0"
+    eager = "from rulewsd import workers; workers.WORTH_SHARING = 0"
     command = [
         sys.executable,
         "-c",

@@ -10,7 +10,6 @@ from click.testing import CliRunner
 
 import rulewsd
 from rulewsd import workers
-from rulewsd.api import streaming
 from rulewsd.cli import COMMANDS, main
 
 RULES = 'WORD "bank"\n  IF NEAR "river" THEN shore\n  OTHERWISE firm\n'
@@ -114,7 +113,7 @@ def test_text_in_another_language_draws_a_warning():
 def test_any_number_of_jobs_gives_the_same_bytes(format, monkeypatch):
     Path("long.txt").write_text("".join(f"Bank {n} by a {'river' * (n % 2)}.\n\n" for n in range(1500)))
     monkeypatch.setattr(workers, "LARGEST_BATCH", 1 << 14)
-    monkeypatch.setattr(streaming, "WORTH_SHARING", 0)
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
     alone = tag("long.txt", "long.txt", "--format", format, "--jobs", "1").stdout_bytes
     assert alone.count(b"firm") == 1500 * (2 if b"tagged_as" in alone else 1)
     assert tag("long.txt", "long.txt", "--format", format, "--jobs", "2").stdout_bytes == alone
@@ -163,7 +162,7 @@ def test_a_long_paragraph_among_short_ones_has_every_mark_once(monkeypatch):
     Path("senses.rules").write_text('WORD "river bank"\nOTHERWISE shore\n')
     text = "A river bank.\n\n" * 3 + "the river bank " * 10_000 + "\n\nA river bank.\n\nA river bank."
     Path("long.txt").write_text(text)
-    monkeypatch.setattr(streaming, "WORTH_SHARING", 0)
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
     assert tag("long.txt", "--jobs", "2").stdout == text.replace("river bank", "[river bank|shore]")
 
 

@@ -5,8 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from rulewsd import Record, Tagger, explain
-from rulewsd.api import streaming
+from rulewsd import Record, Tagger, explain, workers
 from rulewsd.cli import main
 from rulewsd.rules import parse
 
@@ -42,7 +41,7 @@ def test_they_hold_within_one_endless_paragraph():
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_the_command_keeps_them_to_one_file_in_any_number_of_processes(tmp_path, monkeypatch, jobs):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streaming, "WORTH_SHARING", 0)
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
     for name, text in {"senses.rules": RULES, "a.txt": NOTE, "b.txt": "She has MS."}.items():
         (tmp_path / name).write_text(text)
     result = CliRunner().invoke(main, ["tag", "a.txt", "b.txt", "--format", "jsonl", "--jobs", jobs])
