@@ -1,13 +1,11 @@
 """How the commands read their data."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Unpack
 
 from rulewsd.corpus import ReadOptions, Record, Sources, open_inputs, read
 from rulewsd.corpus.sense_map import SenseMap
 from rulewsd.errors import Notify, error
-from rulewsd.errors import warn as warn
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
@@ -62,8 +60,3 @@ def mapped_for(
                 message = f"the rules for `{block.target}` give senses that the map changes"
                 raise error(message, "learn with the same --sense-map, or score with `eval`", file=file.path)
     return mapped(records, sense_map, notify)
-
-
-def name_of(records: Iterable[Record]) -> str:
-    """What a page calls the data."""
-    return ", ".join(dict.fromkeys(Path(one.file).name for one in records if one.file))

@@ -17,7 +17,19 @@ from rulewsd.errors import Diagnostic, RulewsdError, RulewsdWarning
 from rulewsd.workers import THREAD_SETTINGS
 
 # In the order of the help page. Each is the click command `command` of the module rulewsd.cli.<name>.
-COMMANDS = "learn tag explain eval check diff report review suggest format export".split()  # noqa: SIM905
+COMMANDS = (
+    "learn",
+    "tag",
+    "explain",
+    "eval",
+    "check",
+    "diff",
+    "report",
+    "review",
+    "suggest",
+    "format",
+    "export",
+)
 
 BAD_INPUT = 2  # 1 is for commands that ran, and found something wanting
 INTERRUPTED = 130  # as a shell reports SIGINT
@@ -38,7 +50,7 @@ Shell completion (for zsh, write zsh_source):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -63,8 +75,8 @@ class _Commands(click.Group):
         except OSError as failure:  # such as a full disk behind standard output
             if not (closed := _is_closed_pipe(failure)):
                 show([Diagnostic(failure.strerror or str(failure), file=str(failure.filename or ""))])
-            if sys.stdout is sys.__stdout__:  # Python flushes it once more as it exits, which would fail aloud
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if (real := sys.__stdout__) and sys.stdout is real:  # flushing it at exit would fail aloud
+                os.dup2(os.open(os.devnull, os.O_WRONLY), real.fileno())
             ctx.exit(PIPE_CLOSED if closed else BAD_INPUT)
 
 

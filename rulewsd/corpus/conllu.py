@@ -12,7 +12,7 @@ from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.marks import Mark
 from rulewsd.corpus.record import Record, Segment
 from rulewsd.corpus.source import Source
-from rulewsd.corpus.targets import word_of
+from rulewsd.corpus.targets import Span, word_of
 from rulewsd.document import DocumentReader
 from rulewsd.files import lines
 from rulewsd.text import TAGS, Annotation, Passage, without_endings
@@ -27,6 +27,7 @@ _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _COMMENT = re.compile(r"#\s*(sent_id|newdoc)(?:[ _]+id)?\s*(?:=(.*)|$)")
 
 Token = list[str]
+Misc = dict[str, str]
 Contraction = tuple[int, int, Token]  # the first of its tokens and the stop, and its own line
 
 
@@ -76,7 +77,7 @@ def _parsed(bare: Segment, first: int, document: str | None, source: Source) -> 
         on_contractions = dict(_sense_of_contraction(tokens, *one) for one in contractions)
         for at, row in enumerate(rows):
             if (misc := _misc(tokens[at]) or on_contractions.get(at)) and (senses := _senses(misc)):
-                word, *span = _target(text, annotation, at, misc, source.language)
+                word, span = _target(text, annotation, at, misc, source.language)
                 record = Record(word, text, *span, senses, f"{bare.id}:{at + 1}", None, document, annotation)
                 marked.append(replace(record, file=source.name, line=first + row))
     except BadRecord as fault:
@@ -123,7 +124,7 @@ def _lemma(token: Token) -> str:
     return without_endings(lemma, token[XPOS]) if is_korean else lemma
 
 
-def _misc(token: Token) -> dict[str, str]:
+def _misc(token: Token) -> Misc:
     """The items of a token's MISC column by their names in lower case, if a sense is among them."""
     if token[MISC] == "_":
         return {}
@@ -132,9 +133,7 @@ def _misc(token: Token) -> dict[str, str]:
     return {} if misc.keys().isdisjoint(SENSE_NAMES) else misc
 
 
-def _sense_of_contraction(
-    tokens: list[Token], first: int, stop: int, whole: Token
-) -> tuple[int, dict[str, str]]:
+def _sense_of_contraction(tokens: list[Token], first: int, stop: int, whole: Token) -> tuple[int, Misc]:
     """The token that a contraction's MISC is for: its one content word, or else the first of them all."""
     content = [at for at, token in enumerate(tokens[first:stop], first) if token[UPOS] in CONTENT_TAGS]
     if len(content) == 1:
@@ -142,21 +141,19 @@ def _sense_of_contraction(
     return first, {"sensetokens": str(stop - first), **_misc(whole)}
 
 
-def _senses(misc: dict[str, str]) -> tuple[str, ...]:
+def _senses(misc: Misc) -> tuple[str, ...]:
     given = next((misc[name] for name in SENSE_NAMES if name in misc), "")
     return tuple(_unescaped(sense) for sense in given.split(",") if sense not in ("", "_"))
 
 
-def _target(
-    text: str, annotation: Annotation, at: int, misc: dict[str, str], language: str
-) -> tuple[str, int, int]:
+def _target(text: str, annotation: Annotation, at: int, misc: Misc, language: str) -> tuple[str, Span]:
     """The word and the offsets of the target that starts at this token."""
     length = misc.get("sensetokens", "1")[:9]
     if not length.isdecimal() or not 1 <= int(length) <= len(annotation.starts) - at:
         raise BadRecord(f"`SenseTokens={length}` does not fit the sentence", "count the target's tokens")
     stop = at + int(length)
     word = _unescaped(misc.get("senseword", "")) or _word(text, annotation, at, stop, language)
-    return word, annotation.starts[at], annotation.ends[stop - 1]
+    return word, (annotation.starts[at], annotation.ends[stop - 1])
 
 
 def _word(text: str, annotation: Annotation, first: int, stop: int, language: str) -> str:

@@ -43,13 +43,13 @@ def corpus_files(package: str, ending: str) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file of a corpus that has this ending, in order of name."""
 
     def within(folder: Folder) -> Iterator[Folder]:
-        for member in sorted(folder.iterdir(), key=str):
+        for member in sorted(list[Folder](folder.iterdir()), key=str):
             yield from within(member) if member.is_dir() else [member]
 
     try:
-        yield from (
-            (one.name, one.read_bytes()) for one in within(find_corpus(package)) if one.name.endswith(ending)
-        )
+        for file in within(find_corpus(package)):
+            if file.name.endswith(ending):
+                yield file.name, file.read_bytes()
     except (OSError, zipfile.BadZipFile) as cause:
         remedy = f"fetch it again with `python -m nltk.downloader -f {package}`"
         raise error(f"cannot read NLTK's {package}: {cause}", remedy) from cause

@@ -168,10 +168,10 @@ def _all_records(given: list[Data], options: Source) -> list[Record]:
     try:
         for part, is_named in _parts(given, options):
             try:
-                is_given = isinstance(part, list)
-                records += (
-                    _given_records(part, options) if is_given else _file_records(part, options, is_named)
-                )
+                if isinstance(part, list):
+                    records += _given_records(part, options)
+                else:
+                    records += _file_records(part, options, is_named)
             except RulewsdError as failure:
                 options.findings.add("bad file", failure.diagnostics)
     finally:

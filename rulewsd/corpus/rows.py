@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from rulewsd.corpus.columns import Layout
 from rulewsd.corpus.exports import plain_rows
@@ -30,8 +31,8 @@ def records_of(sheet: Sheet) -> Iterator[Record]:
     _check_header(sheet)
     for number, (line, row) in enumerate(sheet.rows, 1):
         try:
-            for plain, left_out in plain_rows(row, source):
-                yield from reader.records(plain, line, left_out)
+            answers = plain_rows(row, source)
+            yield from [one for plain, left_out in answers for one in reader.records(plain, line, left_out)]
         except BadRecord as fault:
             message, remedy = fault.args
             if sheet.is_array:  # whose lines may not tell its records apart
@@ -67,11 +68,10 @@ class _RowReader:
         layout = source.columns.require(self._needed, row, NAME_THE_COLUMN)
         values = {field: row[column] for field, column in layout.items()}
         id, document, section = _name(values, "id"), _name(values, "document"), _name(values, "section")
-        origin = document, None, row, source.name, line, layout, section
-        if source.find and not source.key and (found := self._every_target(values, line)) is not None:
-            yield from (
-                Record(one.word, one.text, one.start, one.end, (), id, one.pos, *origin) for one in found
-            )
+        if (found := self._every_target(values, line)) is not None:
+            for one in found:
+                own = replace(one, id=id, document=document, section=section)
+                yield replace(own, fields=row, columns=layout, file=source.name, line=line)
             return
         if source.key:
             senses, guess = source.key.senses(id or f"{source.name}:{line}"), False
@@ -83,13 +83,16 @@ class _RowReader:
             has_pos = "pos" in values and (SENSEVAL_ITEM in row or all(map(SENSE_KEY.fullmatch, senses)))
             pos = part_of_speech(str(values["pos"])) if has_pos else None
             self._guesses += guess
-            yield Record(*target, senses, id, pos, *origin, guess)
+            yield Record(
+                *target, senses, id, pos, document, None, row, source.name, line, layout, section, guess
+            )
 
     def _every_target(self, values: Fields, line: int) -> list[Record] | None:
         """The targets in a row that is only a text. None if the row says which is meant."""
         text, find = values["text"], self._source.find
-        names_one = any(values.get(field, []) != [] for field in ("word", "start", "end", "sense"))
-        if not find or not isinstance(text, str) or names_one or _SPAN.match(str(values.get("span"))):
+        if not find or self._source.key or not isinstance(text, str) or _SPAN.match(str(values.get("span"))):
+            return None
+        if any(values.get(field, []) != [] for field in ("word", "start", "end", "sense")):
             return None
         found = find(text)
         if not found and "[" not in text:
