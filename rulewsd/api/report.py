@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from typing import Unpack
 
@@ -20,9 +21,7 @@ from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.reporting.page import Progress, render_report
 from rulewsd.reporting.subject import check_page_name
-from rulewsd.rules import Header, RuleFile, Target
-
-DEFAULT_REPORT = "report.html"
+from rulewsd.rules import RuleFile, Target
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +37,7 @@ class Report:
 @protects_inputs("output")
 def report(
     data: Sources | None = None,
-    output: PathLike | None = DEFAULT_REPORT,
+    output: PathLike | None = "report.html",
     *,
     rules: Rules = DEFAULT_RULES,
     old: PathLike | RuleFile | None = None,
@@ -67,7 +66,12 @@ def report(
     names = [words] if isinstance(words, str) else words
     targets = [found.target for word in names for found in candidates_of(word, engine)] or None
     records = [] if data is None else read_labelled(data, engine.analyser.language, notify, **reading)
-    records = _chosen(records, targets, engine, sense_map, notify)
+    if sense_map is not None:
+        records = mapped_for(engine.files, records, load_sense_map(sense_map), notify)
+    if targets:
+        records = _of_words(records, targets, engine)
+    header = engine.files[0].header
+    measure = partial(curve, records, language=header.language, spacy=header.model, progress=progress)
     page = render_report(
         engine,
         records if held_out is False else for_scoring(records, notify),
@@ -77,7 +81,7 @@ def report(
         old=earlier,
         text=text,
         in_full=in_full,
-        curves=[_curve(one, records, engine.files[0].header, progress) for one in curves],
+        curves=[one if isinstance(one, Curve) else measure(one) for one in curves],
         notify=notify,
         progress=progress,
     )
@@ -86,26 +90,8 @@ def report(
     return Report(page)
 
 
-def _chosen(
-    records: list[Record],
-    targets: Sequence[Target] | None,
-    engine: Engine,
-    sense_map: PathLike | None,
-    notify: Notify,
-) -> list[Record]:
-    """The records of the chosen words, in the senses of the map if there is one."""
-    if sense_map is not None:
-        records = mapped_for(engine.files, records, load_sense_map(sense_map), notify)
-    if targets is None:
-        return records
-    named = engine.finder.named
-    chosen = [one for one in records if any(found.target in targets for found in named(one.word))]
+def _of_words(records: list[Record], targets: Sequence[Target], engine: Engine) -> list[Record]:
+    chosen = [one for one in records if any(own.target in targets for own in engine.finder.named(one.word))]
     if records and not chosen:
         raise error(f"the data has no examples of `{targets[0].word}`", "leave out the data, or --word")
     return chosen
-
-
-def _curve(wanted: Kind | Curve, records: Sequence[Record], header: Header, progress: Progress) -> Curve:
-    if isinstance(wanted, Curve):
-        return wanted
-    return curve(records, wanted, language=header.language, spacy=header.model, progress=progress)

@@ -90,10 +90,8 @@ def _basis(scores: Scores, held_out: bool | None, notify: Notify) -> Basis | Non
     if held_out is None or found is None:
         return found
     if held_out and found != "data":
-        message = (
-            "the rules were learned from some of these sentences, so the page does not call them held out"
-        )
-        notify([Diagnostic(message, severity="warning")])
+        cause = "the rules were learned from some of these sentences"
+        notify([Diagnostic(f"{cause}, so the page does not call them held out", severity="warning")])
         return found
     return "held-out" if held_out else "training"
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rulewsd.editing.testing import records_of
 from rulewsd.evaluation.changes import SIGNIFICANT
+from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.rule_scores import RuleScore, rule_scores
 from rulewsd.evaluation.scores import Outcome, SenseScore, Share, WordScore
 from rulewsd.explanation.prose import Clause, outline, say, written
@@ -25,7 +27,7 @@ SAMPLE_WORDS = 3  # of a named list, likewise
 LISTED_WORDS = 300  # of a named list in full; a class of WordNet has thousands
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """A rule or an `OTHERWISE`, with what it decided. With no statement, it has what neither decided."""
 
@@ -44,7 +46,7 @@ class Step:
     cost: int | None = None  # how many fewer would be right without it
     cost_is_sure: bool = False
 
-    @property
+    @cached_property
     def scored(self) -> Measure | None:
         if not (self.outcomes and self.basis):
             return None
@@ -98,6 +100,7 @@ class ScoredBlock:
         below = None if is_last else subject.engine_from(depth + 1)
         self._scores = rule_scores(block, self.file.lists, outcomes, below)
 
+    @cached_property
     def tree(self) -> WordTree | None:
         """The tree that the block's rules were compiled from."""
         return self._subject.trees_at(self._depth).get(self.block.target) if self.block.learned else None
@@ -118,7 +121,7 @@ class ScoredBlock:
     def _step(self, statement: Rule | Otherwise, score: RuleScore, number: int | None) -> Step:
         name, comments = self._mask.file_name(self.file.path), (*statement.above, statement.beside)
         shown = self._mask.rule(statement) if isinstance(statement, Rule) else statement
-        asked = matches_in(shown.condition) if isinstance(shown, Rule) else ()
+        asked = matches_in(shown.condition if isinstance(shown, Rule) else None)
         return Step(
             self.link(number).removeprefix("#"),
             self._clauses(statement.condition) if isinstance(statement, Rule) else (),
@@ -209,7 +212,8 @@ class Section:
         for depth, block in subject.blocks(target).items():
             first = 1 + sum(len(above.block.rules) for above in self.layers)
             self.layers.append(ScoredBlock(subject, depth, block, first, self._outcomes))
-        self.has_rules = bool(self.layers or subject.first_sense(target))
+        self._first_sense = subject.first_sense(target)
+        self.has_rules = bool(self.layers or self._first_sense)
         self.size = total_size(size_of(one.block, one.file.lists) for one in self.layers)
         self.provenance = next((one.block.learned for one in self.layers if one.block.learned), None)
         self.edited = any(one.edits.edited for one in self.layers)
@@ -233,6 +237,11 @@ class Section:
     def accuracy(self) -> Measure | None:
         """Of those two, the one that says more about new text."""
         return self.scored if self.scored and not self.scored.flatters else self.learned or self.scored
+
+    @cached_property
+    def has_training_data(self) -> bool:
+        """Whether the word's rules were learned from any of its sentences."""
+        return bool(self.score and overlaps([self.score]))
 
     @property
     def weakest(self) -> Step | None:
@@ -264,7 +273,7 @@ class Section:
             diagrams = BlockDiagrams(
                 one.block, one.file.lists, one.first, one.link, self.senses, self._subject.mask
             )
-            if (tree := one.tree()) and len(tree.nodes) > 1:
+            if (tree := one.tree) and len(tree.nodes) > 1:
                 yield "The tree that the rules came from", diagrams.tree(tree)
             elif one.block.rules:
                 yield "The rules as a flow", diagrams.rules(last=one is self.layers[-1])
@@ -283,20 +292,18 @@ class Section:
         return None
 
     def _tree(self, layer: ScoredBlock) -> WordTree | None:
-        return None if self.drawn_as == "nothing" else layer.tree()
+        return None if self.drawn_as == "nothing" else layer.tree
 
     def _senses(self) -> dict[str, SenseRow]:
         """The senses of the rules, and then any that only the data or the tests have."""
-        blocks, subject = [one.block for one in self.layers], self._subject
+        blocks, mask = [one.block for one in self.layers], self._subject.mask
         described = {s.name: s.description for one in reversed(blocks) for s in one.senses if s.description}
         scores = {one.sense: one for one in self.score.senses} if self.score else {}
         ruled = (name for block in blocks for name in block.sense_names())
         tested = (sense for one in self.tests for sense in (one.gold, one.decision.sense))
-        colours = sense_colours(filter(None, [*ruled, subject.first_sense(self.target), *scores, *tested]))
+        colours = sense_colours(filter(None, [*ruled, self._first_sense, *scores, *tested]))
         return {
-            name: SenseRow(
-                number, name, subject.mask.prose(described.get(name, "")), colour, scores.get(name)
-            )
+            name: SenseRow(number, name, mask.prose(described.get(name, "")), colour, scores.get(name))
             for number, (name, colour) in enumerate(colours.items(), 1)
         }
 
@@ -314,8 +321,7 @@ class Section:
             steps.insert(0, plain_step("definition", text, defined))
         left = [one for one in left if one.decision.decided_by != "definition"]
         if left or not (self.layers and self.layers[-1].block.otherwise):
-            opening = "Otherwise it" if self.layers else "It has no rules, and"
-            sense = self._subject.first_sense(self.target)
+            opening, sense = "Otherwise it" if self.layers else "It has no rules, and", self._first_sense
             ending = f"falls back on its first sense, {sense}" if sense else f"gets {NO_SENSE}"
             steps.append(plain_step("rest", f"{opening} {ending}.", left))
         return steps

@@ -1,7 +1,6 @@
 """The page's requests. None names a file: they can reach only those that the command was given."""
 
 from collections.abc import Callable
-from functools import partial
 from threading import Lock
 from typing import Any
 from urllib.parse import unquote
@@ -56,12 +55,10 @@ class Views:
 
     def state(self) -> Answer:
         """The versions of the words that the page shows, if anything has changed since its own version."""
-        version, word_version = (
-            self.session.version(),
-            partial(self.session.word_version, self.session.current()),
-        )
+        version, now = self.session.version(), self.session.current()
         anchors = () if version == _field("version") else _texts("words")
-        return {"version": version, "words": {one: word_version(_target(one)) for one in anchors}}
+        words = {one: self.session.word_version(now, _target(one)) for one in anchors}
+        return {"version": version, "words": words}
 
     def open_tab(self) -> Answer:
         drafts = self.session.state.open_tab(_field("tab"))
@@ -155,7 +152,7 @@ class Views:
         }
 
     def suggest(self) -> Answer:
-        records = (one.record for one in self.labelling.suggest(_target(), _chosen(), _texts("skipped")))
+        records = self.labelling.suggest(_target(), _chosen(), _texts("skipped"))
         queue = [
             {"record": key_of(one), "parts": cut(one), "excerpt": excerpt_of(one, LAST_ANSWER_WORDS)}
             for one in records
@@ -163,10 +160,8 @@ class Views:
         return {"queue": queue, **self.progress()}
 
     def label(self) -> Answer:
-        record, sense = (
-            self.labelling.record(_field("record")),
-            None if _field("remove", bool) else _field("sense"),
-        )
+        record = self.labelling.record(_field("record"))
+        sense = None if _field("remove", bool) else _field("sense")
         teaches = self.labelling.answer(_target(), record, sense, _chosen())
         answer = {"earlier": next(iter(record.senses), ""), "teaches": teaches}
         return answer | self.progress() if _field("chosen") else answer

@@ -14,7 +14,6 @@ from rulewsd.rules import Target
 from rulewsd.rules.edits import renaming
 from rulewsd.rules.fingerprints import training_of
 from rulewsd.suggesting.selection import Candidates
-from rulewsd.suggesting.worksheet import Suggestion
 from rulewsd.text import fold
 
 AHEAD = 24  # suggestions, so that labelling need not wait for learning
@@ -79,16 +78,16 @@ class Labelling:
         if old not in session.senses(target):
             raise error(f"there is no sense `{old}` any more", "close this, and open it again")
         new = self._sense_named(target, typed)
-        if new == old and (new := " ".join(typed.split())) == old:  # only its case may change
+        if new == old:  # only its case may change
+            new = " ".join(typed.split())
+        if new == old:
             return
         now = session.current()
         block, records = now.rules.blocks.get(target), now.records(target)
-        text = rename_sense(now.text.text, target, old, new) if block and old in block.sense_names() else None
+        is_in_rules = block and old in block.sense_names()
+        text = rename_sense(now.source.text, target, old, new) if is_in_rules else None
         spelled = renaming(block) if block else str
-        names = {
-            old,
-            *(one for one in {sense for one in records for sense in one.senses} if spelled(one) == old),
-        }
+        names = {old, *(sense for one in records for sense in one.senses if spelled(sense) == old)}
         with ExitStack() as undo:
             for file in (session.labels, session.sample):
                 undo.enter_context(file.restoring())
@@ -98,13 +97,14 @@ class Labelling:
                 write_atomically(session.path, text)
         session.state.rename_sense(str(target), old, new)
 
-    def suggest(self, target: Target, chosen: str, skipped: Iterable[str]) -> list[Suggestion]:
+    def suggest(self, target: Target, chosen: str, skipped: Iterable[str]) -> list[Record]:
         """The next occurrences to label."""
-        candidates, now = self._candidates_of(target), self._session.current()
-        taken = self._taken(target, skipped)
+        candidates, taken = self._candidates_of(target), self._taken(target, skipped)
         if chosen == RANDOM:
-            return candidates.at_random(AHEAD, taken)
-        return candidates.in_doubt(AHEAD, now.examples(target), now.engine, skipped=taken)
+            return [one.record for one in candidates.at_random(AHEAD, taken)]
+        now = self._session.current()
+        in_doubt = candidates.in_doubt(AHEAD, now.examples(target), now.engine, skipped=taken)
+        return [one.record for one in in_doubt]
 
     def left(self, target: Target, skipped: Iterable[str]) -> int:
         """How many occurrences are left to label."""
@@ -115,9 +115,8 @@ class Labelling:
 
     def _taken(self, target: Target, skipped: Iterable[str]) -> list[TextPlace]:
         """The occurrences that are not to be offered."""
-        return list(
-            map(place_of, [*self._labelled(target), *filter(None, map(self._found_by_key.get, skipped))])
-        )
+        passed = filter(None, map(self._found_by_key.get, skipped))
+        return [place_of(one) for one in (*self._labelled(target), *passed)]
 
     def _candidates_of(self, target: Target) -> Candidates:
         if target not in self._candidates:

@@ -6,7 +6,6 @@ from typing import Any
 
 from rulewsd.editing.advice import reasons
 from rulewsd.errors import RulewsdError
-from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.scores import score, target_of
 from rulewsd.explanation.decisions import SHOWN_VALUES, Role, explain_decision, segments
 from rulewsd.explanation.prose import say
@@ -48,7 +47,6 @@ class Pages:
         self._context: dict[str, Any] = {"session": session, "labelling": labelling, "can_rename": can_rename}
         self._context.update(FUNCTIONS, extended=True, keywords=sorted(KEYWORDS))
         self._sections: dict[Target, Section] = {}
-        self._flatters: dict[Target, bool] = {}  # it is asked at every key
         self._version = self._page = ""
 
     def page(self, progress: Progress = lambda steps, total: None) -> str:
@@ -66,7 +64,7 @@ class Pages:
         scores = score(now.decide(now.labelled), [now.rules]).words
         subject = Subject([now.rules], basis_of(scores))
         sections = sections_of(subject, scores)
-        self._sections, self._flatters = {section.target: section for section in sections}, {}
+        self._sections = {section.target: section for section in sections}
         overview = Overview(subject, sections, self._session.data)
         return render_page(overview, progress, "review.html", "review-word.html", now=now, **self._context)
 
@@ -77,7 +75,6 @@ class Pages:
         others = [one.score for one in self._sections.values() if one.score and one.target != target]
         subject = Subject([now.rules], basis_of([*others, *own]))
         section = self._sections[target] = Section(target, subject, own[0] if own else None)
-        self._flatters.pop(target, None)
         overview = Overview(subject, list(self._sections.values()), self._session.data)
         return {
             "section": render("review-word.html", word=section, subject=subject, now=now, **self._context),
@@ -86,10 +83,7 @@ class Pages:
 
     def flatters(self, target: Target) -> bool:
         """Whether the word's rules were learned from any of its sentences."""
-        if target not in self._flatters:
-            own = self._sections[target].score if target in self._sections else None
-            self._flatters[target] = bool(own and overlaps([own]))
-        return self._flatters[target]
+        return target in self._sections and self._sections[target].has_training_data
 
 
 def parts() -> Any:

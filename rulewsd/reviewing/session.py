@@ -71,8 +71,8 @@ class Snapshot:
     `analysed` has a decision on each occurrence from any version, so that no text is analysed twice.
     """
 
-    def __init__(self, text: RuleText, labelled: list[Record], analysed: dict[object, Decision]) -> None:
-        self.text, self.rules, self.engine = text, text.rules(), text.engine
+    def __init__(self, source: RuleText, labelled: list[Record], analysed: dict[object, Decision]) -> None:
+        self.source, self.rules, self.engine = source, source.rules(), source.engine
         self.labelled, self._analysed = labelled, analysed
         self._decisions: dict[str, list[Decision]] = {}
         by_spelling, self._by_word = defaultdict(list), defaultdict[str, list[Record]](list)
@@ -144,34 +144,32 @@ class ReviewSession:
             self._labelled = tidy([*overridden(self.data, lines), *added], Findings())
             self._label_lines, self._snapshot = lines, None
         text = self.rule_text()
-        if self._snapshot is None or self._snapshot.text is not text:
+        if self._snapshot is None or self._snapshot.source is not text:
             self._snapshot = Snapshot(text, self._labelled, self._analysed)
         return self._snapshot
 
     def version(self) -> str:
         """A text that changes whenever the rules or the labels do."""
-        return str(hash((self.current().text.text, *self.labels.records(), *self.sample.records())))
+        return str(hash((self.current().source.text, *self.labels.records(), *self.sample.records())))
 
     def word_version(self, now: Snapshot, target: Target) -> str:
         """A text that changes with all that the word's figures depend on."""
         rules, block = now.rules, now.rules.blocks.get(target)
         lists = [rules.lists.get(name) for name in (block.list_names() if block else ())]
-        own = now.text.block(target), rules.first_senses.get(target), rules.header, *lists
+        own = now.source.block(target), rules.first_senses.get(target), rules.header, *lists
         return str(hash((*own, *now.records(target), *self.sample.of(target))))
 
     def table_senses(self, target: Target) -> list[SenseEntry]:
         """The word's senses in the table of senses, but for those that have been renamed or merged."""
         renamed = {one.fields.get(RENAMES) for one in self.labels.records() if one.word == target.word}
-        return [
-            one for one in self._table if fold(one.word) == fold(target.word) and one.sense not in renamed
-        ]
+        own = (one for one in self._table if fold(one.word) == fold(target.word))
+        return [one for one in own if one.sense not in renamed]
 
     def senses(self, target: Target) -> dict[str, str]:
         """The description of each sense: the block's, the table's, and then any that only labels have."""
         now = self.current()
-        labels = sorted(
-            {sense for one in (*now.records(target), *self.sample.of(target)) for sense in one.senses}
-        )
+        labelled = (*now.records(target), *self.sample.of(target))
+        labels = sorted({sense for one in labelled for sense in one.senses})
         if (block := now.rules.blocks.get(target)) is None:
             return dict.fromkeys(labels, "")
         table = {one.sense: one.description for one in self.table_senses(target)}
