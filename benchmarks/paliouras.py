@@ -14,7 +14,7 @@ from statistics import fmean
 
 import numpy as np
 from experiments import Experiments, panels
-from paliouras_samples import SEED, Cases, Fold, Scores, SemCor
+from paliouras_samples import SEED, Cases, Fold, Scores, SemCor, choose
 from suites import accuracy, load_suite
 from tables import print_table
 
@@ -26,7 +26,7 @@ from rulewsd.corpus.sense_map import CLASS_GROUPS, CLASSES, load_sense_map
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.dataset import tasks_of
 from rulewsd.papers.paliouras import Compiler, WordCases, words_of
-from rulewsd.papers.paliouras_tree import RANK, PaperTree
+from rulewsd.papers.paliouras_tree import RANK, PaperTree, confidences
 from rulewsd.rules import FirstSenses, Header, RuleFile, Target, parse, size_of, write
 
 MEASURES = ("recall", "precision", "accuracy", "per occurrence")
@@ -295,7 +295,10 @@ def _as_rule_file(
     """Words that the tree never met get a block to be compared by, and are not counted."""
     compiler = Compiler(tree)
     file = parse(write(RuleFile(blocks={word.task.target: word.compiled(compiler) for word in words})))
-    expected = [word.senses[rank] for word in words for rank in tree.decide(word.instances)]
+    expected = []
+    for word in words:
+        shares = c45.probabilities(tree.tree, tree.encoding.table(word.instances))
+        expected += (word.senses[rank] for rank in choose(confidences(shares), word.instances))
     decisions = rulewsd.Tagger(file).tag_records(record for word in words for record in word.task.records)
     changed = sum(one.sense != sense for one, sense in zip(decisions, expected, strict=True))
     rules, conditions, values, _ = map(sum, zip(*(size_of(file.blocks[t], {}) for t in counted), strict=True))

@@ -16,7 +16,7 @@ from rulewsd.corpus.sense_map import SenseMap
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.wordnet import WordNet
 from rulewsd.papers.paliouras import WordCases, words_of
-from rulewsd.papers.paliouras_tree import SETTINGS, Encoding, Instance, choose, confidences, grow, truths
+from rulewsd.papers.paliouras_tree import SETTINGS, Encoding, Instance, confidences, grow, truths
 from rulewsd.rules import Block, Header, Sense, Target
 
 SEED = 0
@@ -79,6 +79,12 @@ class SemCor:
             group = mapping.group(record.word, one.senses[0])
             candidates[target] = tuple(Sense(s) for s in senses if mapping.group(record.word, s) == group)
         return words_of([WordTask(Block(t, senses=candidates[t]), own[t]) for t in sorted(own)], Header())
+
+
+def choose(confidence: Floats, instances: Sequence[Instance]) -> Indices:
+    """For each instance the most confident true candidate, else the first; of equal ones, the earlier."""
+    ends = np.cumsum([one.candidates for one in instances])
+    return np.array([own.argmax() for own in np.split(confidence, ends[:-1])])
 
 
 class Scores(NamedTuple):

@@ -216,6 +216,8 @@ def total(shares: Iterable[Share | Figure | None]) -> Share:
 
 
 class Mean(NamedTuple):
+    """A mean over words, with its 95% interval."""
+
     rate: float
     interval: tuple[float, float]
 

@@ -57,6 +57,8 @@ def word_lines(
 
 @dataclass(frozen=True)
 class _BlockSummary:
+    """Writes a block part by part, in the order of the rule file."""
+
     block: Block
     lists: Lists  # that the block can name
     edits: Edits

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import filterfalse, pairwise
 from unicodedata import category, name, normalize
@@ -49,12 +50,7 @@ def folds_of(records: Sequence[Record], count: int, seed: int, copies: Numbers |
     example moves few others. The order of the records plays no part.
     """
     copy_of: list[int] = (copies_of(records) if copies is None else copies).tolist()
-    salt = f"{seed} ".encode()
-    hashes = {
-        text: blake2b(salt + " ".join(_words(text)).encode(), digest_size=8).digest()
-        for text in {record.text for record in records}
-    }
-    keys = [hashes[record.text] for record in records]
+    keys = [_hash(record.text, seed) for record in records]
     units = _units(records, copy_of, keys, count)
     unit_of = [units.roots[copy] for copy in copy_of]
     by_sense, placed = defaultdict(list), set()
@@ -64,6 +60,11 @@ def folds_of(records: Sequence[Record], count: int, seed: int, copies: Numbers |
             by_sense[senses].append((unit, units.sizes[unit], int.from_bytes(key) % count))
     fold_of = _shared_out([by_sense[senses] for senses in sorted(by_sense)], count)
     return np.array([fold_of[unit] for unit in unit_of], np.intp)
+
+
+@lru_cache(1 << 16)  # in all-words data, each sentence is an example of many words
+def _hash(text: str, seed: int) -> bytes:
+    return blake2b(f"{seed} {' '.join(_words(text))}".encode(), digest_size=8).digest()
 
 
 def _units(records: Sequence[Record], copy_of: list[int], keys: list[bytes], count: int) -> "_DisjointSets":

@@ -49,6 +49,8 @@ class Synset(NamedTuple):
 
 
 class WordNet:
+    """WordNet's senses and synsets, read from its files as they are needed."""
+
     def __init__(self) -> None:
         self._folder = find_corpus("wordnet")
         self._data = cache(lambda pos: self._folder.joinpath(f"data.{pos.lower()}").read_bytes())

@@ -54,6 +54,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Committee:
+    """Trees that vote by weight. Learning gives a new committee, and leaves this one as it was."""
+
     members: Sequence[Member]
     log_weights: Floats  # the weights themselves would overflow within a few hundred cases
     learned: tuple[tuple[int, int], ...] = ()  # the unlabelled rows that were added, with the labels given

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45.table import Floats, Indices, Mask
+from rulewsd.c45.table import Floats, Mask
 from rulewsd.c45.tree import divide
 from rulewsd.features import NEAREST, NOTHING, Feature, Occurrence, Slot
 
@@ -109,14 +109,10 @@ def confidences(shares: Floats) -> Floats:
     return np.where(c45.likeliest(shares) == TRUE, shares[:, TRUE].round(DIGITS), 0.0)
 
 
-def choose(confidence: Floats, instances: Sequence[Instance]) -> Indices:
-    """For each instance the most confident true candidate, else the first; of equal ones, the earlier."""
-    ends = np.cumsum([one.candidates for one in instances])
-    return np.array([own.argmax() for own in np.split(confidence, ends[:-1])])
-
-
 @dataclass(frozen=True)
 class PaperTree:
+    """The tree, and the codes that its tests are written in."""
+
     tree: c45.Tree
     encoding: Encoding
 
@@ -125,7 +121,3 @@ class PaperTree:
         encoding = Encoding.of(instances)
         sample = c45.Sample.of(encoding.table(instances), truths(instances), classes=2)
         return cls(grow(sample, first), encoding)
-
-    def decide(self, instances: Sequence[Instance]) -> Indices:
-        """The chosen rank for each."""
-        return choose(confidences(c45.probabilities(self.tree, self.encoding.table(instances))), instances)

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulewsd
+from rulewsd import c45
 from rulewsd.cli import main
 from rulewsd.corpus import Record, read
 from rulewsd.errors import RulewsdError
@@ -12,7 +13,7 @@ from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import load_trees
 from rulewsd.papers import paliouras as paper
 from rulewsd.papers.paliouras import CANDIDATE, Compiler
-from rulewsd.papers.paliouras_tree import FEATURES, LEMMA, RANK, PaperTree
+from rulewsd.papers.paliouras_tree import FEATURES, LEMMA, RANK, PaperTree, confidences
 from rulewsd.rules import (
     Block,
     Figure,
@@ -72,7 +73,8 @@ def test_the_written_rules_decide_as_the_tree_does_on_unseen_words_too(random, c
     blocks = {word.task.target: word.compiled(compiler) for word in words}
     tagger = rulewsd.Tagger(parse(write(RuleFile(blocks=blocks))))
     for word in words:
-        expected = [word.senses[rank] for rank in tree.decide(word.instances)]
+        sure = confidences(c45.probabilities(tree.tree, tree.encoding.table(word.instances)))
+        expected = [word.senses[rank] for rank in sure.reshape(-1, len(word.senses)).argmax(1)]
         assert [one.sense for one in tagger.tag_records(word.task.records)] == expected
 
 

@@ -18,6 +18,8 @@ REMEDY = "give a model of the BERT or RoBERTa family, or one with an ONNX file"
 
 
 class Bert:
+    """The forward pass of the network."""
+
     def __init__(self, config: str, weights: str) -> None:
         """The paths of a model's config.json and model.safetensors."""
         try:

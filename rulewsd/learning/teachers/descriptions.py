@@ -78,7 +78,7 @@ def _topic_words(text: str, analyser: Analyser) -> set[str]:
     return {lemma for lemma in analyser.analyse(text).lemmas if is_topic_word(lemma, analyser)}
 
 
-def overlaps(
+def lesk_scores(
     word: str, senses: Sequence[Sense], occurrences: Sequence[Occurrence], analyser: Analyser
 ) -> Floats:
     """Senses x occurrences: how much of each sense's name and description is in the context (Lesk 1986)."""

@@ -31,6 +31,8 @@ Network = Callable[[Indices], Floats]  # texts x pieces, with no padding -> text
 
 
 class Encoder:
+    """A tokeniser and a network that give a vector for each piece of a text."""
+
     def __init__(self, name: str) -> None:
         from tokenizers import Tokenizer
 

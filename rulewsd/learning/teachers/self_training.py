@@ -19,7 +19,7 @@ from rulewsd.features import NEAREST, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.interpreter.decider import Decider
 from rulewsd.learning.dataset import TrainingSet, WordTask
 from rulewsd.learning.logistic import softmax
-from rulewsd.learning.teachers.descriptions import is_topic_word, overlaps
+from rulewsd.learning.teachers.descriptions import is_topic_word, lesk_scores
 from rulewsd.learning.teachers.encoder import load_encoder
 from rulewsd.rules.model import Header, Sense
 from rulewsd.text import Analyser
@@ -89,7 +89,7 @@ class SelfTraining:
         analyser, occurrences = self.header.analyser(), training_set.occurrences
         declared = {sense.name: sense for sense in task.given.senses}
         senses = [declared.get(name, Sense(name)) for name in training_set.senses]
-        hints = overlaps(task.target.word, senses, occurrences, analyser)
+        hints = lesk_scores(task.target.word, senses, occurrences, analyser)
         hints += _verdicts(task, training_set.senses, occurrences, hints)
         embeddings, cosines = None, np.zeros_like(hints)
         if self.encoder:

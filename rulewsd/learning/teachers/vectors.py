@@ -39,7 +39,7 @@ PRIOR_WORDS = 800  # a sense's own counts are trusted as much as the vectors onc
 
 
 class Vectors:
-    """`vocabulary` has the lemmas that may enter a list or a cue although no training text shows them."""
+    """Word vectors. `vocabulary` has the lemmas that may be learned although no example shows them."""
 
     def __init__(
         self, table: Any, rows_of: Callable[[str], Sequence[int]], ranked: Sequence[str], language: str
