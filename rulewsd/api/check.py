@@ -7,7 +7,7 @@ from typing import Unpack
 
 from rulewsd.api.data import read_labelled
 from rulewsd.corpus import ReadOptions, Sources
-from rulewsd.editing.checking import Check, Checker, saves
+from rulewsd.editing.checking import Check, Scoreboard, check_files, saves
 from rulewsd.errors import Notify, RulewsdError, warn
 from rulewsd.files import DEFAULT_RULES
 from rulewsd.interpreter.tagger import Rules, each_layer
@@ -36,11 +36,10 @@ def watch(
 ) -> Iterator[Check]:
     """Like `check`, and again whenever a rule file is saved. Only the first can raise."""
     sources = each_layer(rules)
-    read_data = None if data is None else partial(read_labelled, data, notify=notify, **reading)
-    checker = Checker(sources, read_data)
+    board = None if data is None else Scoreboard(partial(read_labelled, data, notify=notify, **reading))
     for number, _ in enumerate(saves([one for one in sources if not isinstance(one, RuleFile)])):
         try:
-            yield replace(checker.check(), strict=strict)
+            yield replace(check_files(sources, board), strict=strict)
         except RulewsdError as fault:
             if not number:
                 raise

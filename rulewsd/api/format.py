@@ -3,10 +3,10 @@
 from rulewsd.files import (
     DEFAULT_RULES,
     PathLike,
+    read_bytes,
     read_text,
     refuse_doubt,
     source_name,
-    stream_bytes,
     write_atomically,
 )
 from rulewsd.rules import parse, with_line_ends_of, write
@@ -19,7 +19,7 @@ def format(rules: PathLike = DEFAULT_RULES, *, check: bool = False, encoding: st
     """
     text = read_text(rules, encoding, refuse_doubt)
     tidy = with_line_ends_of(text, write(parse(text, source_name(rules))))
-    is_untidy = tidy != text or bool(encoding and b"".join(stream_bytes(rules)) != tidy.encode())
+    is_untidy = tidy != text or bool(encoding and read_bytes(rules) != tidy.encode())
     if is_untidy and not check:
         write_atomically(rules, tidy)
     return is_untidy

@@ -6,9 +6,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from rulewsd.cli.options import FILE, data_options, rules_option
-from rulewsd.cli.results import WANTING, all_option, echo
-from rulewsd.cli.terminal import show
+from rulewsd.cli.options import FILE, all_option, data_options, rules_option
+from rulewsd.cli.terminal import WANTING, echo, show
 
 EXAMPLES = """\b
 Examples:

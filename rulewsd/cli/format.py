@@ -3,7 +3,7 @@
 import click
 
 from rulewsd.cli.options import FILE, encoding_option
-from rulewsd.cli.results import WANTING, echo
+from rulewsd.cli.terminal import WANTING, echo
 from rulewsd.errors import error
 from rulewsd.files import DEFAULT_RULES, STDIN
 

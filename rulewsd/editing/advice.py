@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rulewsd.corpus import Record
 from rulewsd.editing.proposals import Proposal, gets, propose
 from rulewsd.editing.testing import records_of
 from rulewsd.errors import counted, did_you_mean, error
@@ -22,35 +21,17 @@ SHOWN_FOR_EACH = 2  # sentences of each kind under a proposal, where there are s
 
 
 @dataclass(frozen=True)
-class Objections:
-    """All that stood between a decision and the sense that was wanted."""
+class Advice:
+    """Why a decision is not for the wanted `sense`, and up to three edits that give it, the best first."""
 
     decision: Decision
     sense: str
-    failed: tuple[tuple[Rule, Finding], ...] = ()  # the rules for the sense that did not match, nearest first
-    late: tuple[Rule, ...] = ()  # those that matched, below the rule that decided
-    cues: Verdict | None = None  # what the cues say, whether or not they were asked
-
-    @property
-    def name(self) -> str:
-        """The wanted sense, as a sentence names it."""
-        return self.sense or "UNTAGGED"
-
-    @property
-    def gap(self) -> int | None:
-        """How many points the sense is behind on the cues."""
-        if self.cues is None:
-            return None
-        return self.cues.points[self.cues.sense] - self.cues.points.get(self.sense, 0)
-
-
-@dataclass(frozen=True)
-class Advice:
-    """Why an occurrence did not get a sense, and up to three edits that give it, the best first."""
-
-    objections: Objections
     proposals: tuple[Proposal, ...]
     has_data: bool
+
+    @property
+    def objections(self) -> "Advice":
+        return self
 
     @property
     def proposal(self) -> Proposal | None:
@@ -59,12 +40,12 @@ class Advice:
 
     def lines(self, layout: Layout) -> Iterator[str]:
         """The advice as text. A layout that shows every cue also shows every rule and sentence."""
-        decision, sense, in_full = self.objections.decision, self.objections.name, layout.most_cues is None
-        if gets(decision, self.objections.sense):
+        decision, sense, in_full = self.decision, self.sense or "UNTAGGED", layout.in_full
+        if gets(decision, self.sense):
             yield from ("", *layout.wrapped(f"It does get {sense}, so there is nothing to mend."))
             return
         yield from layout.heading(f"Why not {sense}?")
-        for reason in reasons(self.objections, None if in_full else MOST_RULES):
+        for reason in self.reasons(None if in_full else MOST_RULES):
             yield from layout.wrapped(reason, "  - ")
         yield ""
         if not self.proposal and decision.decided_by == "definition":
@@ -83,10 +64,44 @@ class Advice:
             lines += ["", f"--data shows what else {'each' if several else 'it'} would change."]
         yield from (layout.paint(line, "plain") for line in lines)
 
+    def reasons(self, most: int | None = None) -> Iterator[str]:
+        """What stood in the sense's way, as sentences, with at most so many failed rules."""
+        decision, block, file = self.decision, self.decision.block, self.decision.rules
+        why_late = f"comes too late: line {decision.line} decides first"
+        if decision.decided_by == "definition":
+            yield "The document's definition decides, whatever the rules say."
+            why_late = "the definition overrules it"
+        if not (block and file) or gets(decision, self.sense):
+            yield f"No rule gives {self.sense or 'UNTAGGED'}."
+            return
+        lists = block.scope(file.lists)
+        own = [rule for rule in block.rules if rule.sense == self.sense]
+        tried = [(rule.line, examine(rule.condition, decision.occurrence, lists)) for rule in own]
+        yield from (f"The rule at line {line} matches, but {why_late}." for line, one in tried if one.holds)
+        failed = sorted((pair for pair in tried if not pair[1].holds), key=lambda pair: _distance(pair[1]))
+        yield from (f"The rule at line {line} fails: {because(one, lists)}." for line, one in failed[:most])
+        yield from more(len(failed), most, "failed rule")
+        if not own:
+            yield f"No rule gives {self.sense or 'UNTAGGED'}."
+        by_cues = Decider(replace(block, rules=()), file.lists).decide(decision.occurrence)
+        if by_cues and by_cues.points:
+            yield self._standing(by_cues)
+
+    def _standing(self, cues: Verdict) -> str:
+        """How the sense stands on the cues, whether or not they were asked."""
+        points = cues.points.get(self.sense, 0)
+        ours, winner = counted(points, "point"), cues.sense or "leaving it untagged"
+        if cues.sense == self.sense:
+            unasked = " But a rule decides before they are asked." * (self.decision.decided_by == "rule")
+            return f"The cues would choose it, with {ours}.{unasked}"
+        if gap := cues.points[cues.sense] - points:
+            return f"On the cues it has {ours}, {gap:,} behind {winner}."
+        return f"On the cues it ties at {ours} with {winner}, which wins a tie."
+
     def _proposal(self, proposal: Proposal, most: int | None) -> Iterator[str]:
         if isinstance(proposal.place, str):
             yield f"{proposal.description}."
-        elif self.objections.decision.block:
+        elif self.decision.block:
             yield from (f"{proposal.description}:", f"  {proposal.text}")
         else:
             yield from ("Add this block:", f"  {write_word(proposal.target)}", f"    {proposal.text}")
@@ -114,33 +129,16 @@ def _overruling(decision: Decision, sense: str, layout: Layout) -> Iterator[str]
 
 def advise(decision: Decision, sense: str, engine: Engine, data: Sequence[Decision] | None = None) -> Advice:
     """Advice on how to get a sense. `engine` made the decision, and those on any `data`."""
-    tests: list[Record] = []
-    if decision.block and decision.rules:
-        tests, _ = records_of([decision.block], decision.rules, untagged=True)
-    if sense == "UNTAGGED" and not (decision.block and sense in decision.block.sense_names()):
+    block, file = decision.block, decision.rules
+    known = block.sense_names() if block else []
+    if sense == "UNTAGGED" and sense not in known:
         sense = UNTAGGED
-    found = objections(decision, sense)
-    proposals = propose(decision, sense, data or (), engine.tag_records(tests), engine.files)
-    return Advice(found, tuple(proposals), data is not None)
-
-
-def objections(decision: Decision, sense: str) -> Objections:
-    """The sense's rules that failed or came too late, and how the cues stand."""
-    block, rules, occurrence = decision.block, decision.rules, decision.occurrence
-    if block is None or rules is None or gets(decision, sense):
-        return Objections(decision, sense)
-    if block.senses and sense and sense not in (declared := block.sense_names()):
+    if block and file and block.senses and sense and sense not in known:
         message = f"`{block.target}` has no sense `{sense}`"
-        raise error(message, did_you_mean(sense, declared), file=rules.path, line=block.line)
-    lists = block.scope(rules.lists)
-    tried = [
-        (rule, examine(rule.condition, occurrence, lists)) for rule in block.rules if rule.sense == sense
-    ]
-    failed = sorted((pair for pair in tried if not pair[1].holds), key=lambda pair: _distance(pair[1]))
-    late = tuple(rule for rule, finding in tried if finding.holds)
-    has_cues = block.otherwise and block.otherwise.cues
-    cues = Decider(replace(block, rules=()), rules.lists).decide(occurrence) if has_cues else None
-    return Objections(decision, sense, tuple(failed), late, cues)
+        raise error(message, did_you_mean(sense, known), file=file.path, line=block.line)
+    tests = records_of([block], file, untagged=True)[0] if block and file else []
+    proposals = propose(decision, sense, data or (), engine.tag_records(tests), engine.files)
+    return Advice(decision, sense, tuple(proposals), data is not None)
 
 
 def _distance(finding: Finding) -> tuple[int, int]:
@@ -148,28 +146,4 @@ def _distance(finding: Finding) -> tuple[int, int]:
     return sum(1 for _ in finding.reasons()), -sum(part.holds for part in finding.parts)
 
 
-def reasons(found: Objections, most: int | None) -> Iterator[str]:
-    """The objections as sentences, with at most so many failed rules."""
-    decision, sense = found.decision, found.sense
-    why_late = f"comes too late: line {decision.line} decides first"
-    if decision.decided_by == "definition":
-        yield "The document's definition decides, whatever the rules say."
-        why_late = "the definition overrules it"
-    for rule in found.late:
-        yield f"The rule at line {rule.line} matches, but {why_late}."
-    for rule, finding in found.failed[:most]:
-        assert decision.rules and decision.block
-        lists = decision.block.scope(decision.rules.lists)
-        yield f"The rule at line {rule.line} fails: {because(finding, lists)}."
-    yield from more(len(found.failed), most, "failed rule")
-    if not (found.late or found.failed):
-        yield f"No rule gives {found.name}."
-    if cues := found.cues:
-        unasked = " But a rule decides before they are asked." * (decision.decided_by == "rule")
-        ours, winner = counted(cues.points.get(sense, 0), "point"), cues.sense or "leaving it untagged"
-        if cues.sense == sense:
-            yield f"The cues would choose it, with {ours}.{unasked}"
-        elif found.gap:
-            yield f"On the cues it has {ours}, {found.gap:,} behind {winner}."
-        else:
-            yield f"On the cues it ties at {ours} with {winner}, which wins a tie."
+reasons = Advice.reasons

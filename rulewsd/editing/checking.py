@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 from rulewsd.corpus.record import Record
@@ -30,8 +31,6 @@ SHOWN_CHANGES = 3  # sentences of each kind, after a save
 POLL_INTERVAL = 0.05  # seconds between polls; a save must also have been over for so long
 POLLS_WHILE_MISSING = 20  # an editor that saves by renaming leaves no file for less than this
 
-State = tuple[tuple[int, int, int] | None, ...]
-
 
 @dataclass(frozen=True)
 class Check:
@@ -40,7 +39,7 @@ class Check:
     diagnostics: tuple[Diagnostic, ...]
     tests: Share | None = None
     scores: Scores | None = None
-    changes: Changes | None = None  # since the last version that the same `Checker` could score
+    changes: Changes | None = None  # since the last version that the same `Scoreboard` scored
     strict: bool = False
 
     def count(self, severity: str) -> int:
@@ -55,7 +54,11 @@ class Check:
         """The scores and the verdict, without the diagnostics."""
         if self.scores and self.scores.words:
             yield from self._table(self.scores, most)
-            yield from basis_note(self.scores.words) if self.changes is None else self._news(self.changes)
+            if self.changes is None:
+                yield from basis_note(self.scores.words)
+            else:
+                yield f"Since the last score: {outcome(self.changes)}."
+                yield from sentences(self.changes.changes, SHOWN_CHANGES, remedy="`rulewsd diff` shows them")
         found = [counted(n, kind) for kind in ("error", "warning") if (n := self.count(kind))]
         verdict = f"Found {', '.join(found)}." if found else "No mistakes found."
         if self.tests is None:
@@ -81,11 +84,6 @@ class Check:
         yield from table([["word", "right", "accuracy", *["change"] * bool(gains)], *rows])
         yield from more(len(words), most, "word")
 
-    @staticmethod
-    def _news(changes: Changes) -> Iterator[str]:
-        yield f"Since the last score: {outcome(changes)}."
-        yield from sentences(changes.changes, SHOWN_CHANGES, remedy="`rulewsd diff` shows them")
-
 
 def _row(name: str, share: Share, gain: int | None) -> list[str]:
     return [name, f"{share.right:,} of {share.total:,}", percent(share), "" if gain is None else f"{gain:+,}"]
@@ -108,59 +106,51 @@ class Scoreboard:
     An unchanged word keeps the statements of an earlier save, whose lines may since have moved.
     """
 
-    def __init__(self, records: Iterable[Record]) -> None:
-        self._records = list(records)
+    def __init__(self, read_data: Callable[[str], Iterable[Record]]) -> None:
+        """`read_data` is given the files' language, and is called when they can first be run."""
+        self._read_data = read_data
         self._first: list[Decision] = []  # with the analysed text, and the labels as they were given
-        self._frame: object = None
-        self._words: dict[str, _ScoredWord] = {}
+        self._targets: object = None  # all that settles which block a record goes to
+        self.words: dict[str, _ScoredWord] = {}
         self.decisions: list[Decision] = []  # one for each record; each update makes a new list
 
     def update(self, files: Sequence[RuleFile]) -> Scores:
         """The scores of the files as they are now."""
-        engine, records = Engine(files), self._records
-        # Which block a record goes to depends on these alone.
-        frame = [
-            (file.header, dict(file.listed_forms()), FirstSenses.of(file.first_senses).text) for file in files
-        ]
-        if frame != self._frame:
-            kept, stale = {}, list(range(len(records)))
-        else:
-            kept = {k: w for k, w in self._words.items() if w.depends_on == _dependencies(w.names, engine)}
-            stale = [at for key, word in self._words.items() if key not in kept for at in word.places]
-        decisions = dict(enumerate(self.decisions))
-        if self._first:
-            decided = redecide([self._first[at] for at in stale], files)
-        else:
-            decided = self._first = engine.tag_records(records)
-        decisions.update(zip(stale, with_renamed_labels(decided), strict=True))
-        places = defaultdict(list)
-        for at in stale:
-            places[_spelling(target_of(decisions[at]).word)].append(at)
-        below = [Engine(files[layer:]) for layer in range(1, len(files))]
-        fresh = {
-            key: _scored(own, [decisions[at] for at in own], engine, below) for key, own in places.items()
+        engine = Engine(files)
+        targets = [(f.header, dict(f.listed_forms()), FirstSenses.of(f.first_senses).text) for f in files]
+        kept = {
+            spelling: word
+            for spelling, word in self.words.items()
+            if targets == self._targets and word.depends_on == _dependencies(word.names, engine)
         }
-        self._frame, self._words, self.decisions = frame, kept | fresh, list(decisions.values())
-        return Scores(tuple(one for key in sorted(self._words) for one in self._words[key].scores))
+        if self._targets is None:
+            self._first = decided = engine.tag_records(list(self._read_data(engine.analyser.language)))
+            stale = list(range(len(decided)))
+        else:
+            stale = sorted(at for key, word in self.words.items() if key not in kept for at in word.places)
+            decided = redecide([self._first[at] for at in stale], files)
+        decisions, places = list(self.decisions or decided), defaultdict(list)
+        for at, decision in zip(stale, with_renamed_labels(decided), strict=True):
+            decisions[at] = decision
+            places[_spelling(target_of(decision).word)].append(at)
+        engines = [engine, *(Engine(files[layer:]) for layer in range(1, len(files)))]
+        fresh = {key: _scored(own, [decisions[at] for at in own], engines) for key, own in places.items()}
+        self._targets, self.words, self.decisions = targets, kept | fresh, decisions
+        return Scores(tuple(one for key in sorted(self.words) for one in self.words[key].scores))
 
-    def rule_scores(self) -> Iterator[tuple[int, Target, list[RuleScore]]]:
-        """For each block that decided something: its layer, its target and its rules' scores."""
-        return ((*place, found) for word in self._words.values() for place, found in word.by_rule.items())
 
-
-def _scored(
-    places: list[int], decisions: Sequence[Decision], engine: Engine, below: Sequence[Engine]
-) -> _ScoredWord:
+def _scored(places: list[int], decisions: Sequence[Decision], engines: Sequence[Engine]) -> _ScoredWord:
+    """The scores of one word's decisions. There is an engine from each layer down."""
     names = frozenset(name for one in decisions for name in (one.word, target_of(one).word))
-    scores, found = score(decisions, engine.files), {}
+    files = engines[0].files
+    scores, by_rule = score(decisions, files), {}
     for word in scores.words:
-        for layer, file in enumerate(engine.files):
+        for layer, (file, below) in enumerate(zip_longest(files, engines[1:])):
             if block := file.blocks.get(word.target):
-                lower = below[layer] if layer < len(below) else None
-                found[layer, word.target] = rule_scores(block, file.lists, word.outcomes, lower)
+                by_rule[layer, word.target] = rule_scores(block, file.lists, word.outcomes, below)
                 if block.otherwise:  # nothing gets past it
                     break
-    return _ScoredWord(places, names, _dependencies(names, engine), scores.words, found)
+    return _ScoredWord(places, names, _dependencies(names, engines[0]), scores.words, by_rule)
 
 
 def _dependencies(names: Iterable[str], engine: Engine) -> object:
@@ -177,39 +167,22 @@ def _spelling(word: str) -> str:
     return " ".join(split(word.replace("_", " ")))
 
 
-class Checker:
-    """Checks layered files as they are now, as often as asked.
-
-    `read_data` is given the files' language, and called when the files can first be run.
-    """
-
-    def __init__(
-        self,
-        sources: Sequence[PathLike | RuleFile],
-        read_data: Callable[[str], Iterable[Record]] | None = None,
-    ) -> None:
-        self.sources, self._read_data = sources, read_data
-        self._scoreboard: Scoreboard | None = None
-
-    def check(self) -> Check:
-        """Raises `RulewsdError` only where a file or the data cannot be read at all."""
-        read = list(map(_read, self.sources))
-        files, found = [file for file, _ in read], [one for pair in read for one in check_rules(*pair)]
-        if any(one.severity == "error" for one in found):
-            return Check(_in_order(found, files))
-        try:
-            language = Engine(files).analyser.language
-            tests, failures = run_tests(files)
-        except RulewsdError as fault:  # such as layers in different languages
-            return Check(_in_order([*found, *fault.diagnostics], files))
-        if self._read_data is None:
-            return Check(_in_order(found + failures, files), tests)
-        board = self._scoreboard = self._scoreboard or Scoreboard(self._read_data(language))
-        earlier, scores = board.decisions, board.update(files)
-        found += [*failures, *_doubts(board, scores, files)]
-        return Check(
-            _in_order(found, files), tests, scores, compare(earlier, board.decisions) if earlier else None
-        )
+def check_files(sources: Sequence[PathLike | RuleFile], board: Scoreboard | None = None) -> Check:
+    """Checks layered files as they are now. Raises only where a file or the data cannot be read at all."""
+    read = list(map(_read, sources))
+    files, found = [file for file, _ in read], [one for pair in read for one in check_rules(*pair)]
+    if any(errors for _, errors in read):
+        return Check(_in_order(found, files))
+    try:
+        Engine(files)
+        tests, failures = run_tests(files)
+    except RulewsdError as fault:  # such as layers in different languages
+        return Check(_in_order([*found, *fault.diagnostics], files))
+    if board is None:
+        return Check(_in_order(found + failures, files), tests)
+    earlier, scores = board.decisions, board.update(files)
+    found += [*failures, *_useless_rules(board, scores, files), *mismatches(scores, files[0].path)]
+    return Check(_in_order(found, files), tests, scores, compare(earlier, board.decisions) if earlier else None)
 
 
 def _read(source: PathLike | RuleFile) -> tuple[RuleFile, list[Diagnostic]]:
@@ -226,24 +199,24 @@ def _in_order(diagnostics: Iterable[Diagnostic], files: Sequence[RuleFile]) -> t
     return tuple(sorted(dict.fromkeys(diagnostics), key=lambda one: (layer.get(one.file, 0), one.line)))
 
 
-def _doubts(board: Scoreboard, scores: Scores, files: Sequence[RuleFile]) -> Iterator[Diagnostic]:
+def _useless_rules(board: Scoreboard, scores: Scores, files: Sequence[RuleFile]) -> Iterator[Diagnostic]:
     sources = [RuleSource(file.text, file.path) for file in files]
     trained = {block.target for block in trained_on(scores.words)}
-    for layer, target, its in board.rule_scores():
-        file = files[layer]
-        yield from _about_rules(file, file.blocks[target], its, target in trained, sources[layer])
-    yield from mismatches(scores, files[0].path)
+    for word in board.words.values():
+        for (layer, target), by_rule in word.by_rule.items():
+            for line, message, help in _about_rules(files[layer], target, by_rule, target in trained):
+                yield sources[layer].about(line, message, help, severity="warning")
 
 
 def _about_rules(
-    file: RuleFile, block: Block, by_rule: Sequence[RuleScore], is_training_data: bool, source: RuleSource
-) -> Iterator[Diagnostic]:
+    file: RuleFile, target: Target, by_rule: Sequence[RuleScore], is_training_data: bool
+) -> Iterator[tuple[int, str, str]]:
     """Warnings about rules that never fire or do harm. A learned rule gets one only on good evidence."""
-    size = sum(len(scored.outcomes) for scored in by_rule)
+    block, size = file.blocks[target], sum(len(scored.outcomes) for scored in by_rule)
     edited = cache(lambda: edits(block, file.lists))
     for rule, scored in zip(block.rules, by_rule, strict=False):
         if not scored.outcomes:
-            message = f"this rule never fires: it decides none of the data's examples of `{block.target}`"
+            message = f"this rule never fires: it decides none of the data's examples of `{target}`"
             remedy = "see whether a rule above takes its cases, or delete it"
             # The learner writes some rules for short or new text, which its own examples need not show.
             is_proven = bool(block.learned and size >= block.learned.examples) and not is_training_data
@@ -256,7 +229,7 @@ def _about_rules(
         else:
             continue
         if is_proven or not block.fingerprint or edited().is_own(rule):
-            yield source.about(rule.line, message, remedy, severity="warning")
+            yield rule.line, message, remedy
 
 
 def saves(paths: Sequence[PathLike]) -> Iterator[None]:
@@ -264,22 +237,18 @@ def saves(paths: Sequence[PathLike]) -> Iterator[None]:
 
     It asks by name, so it follows an editor that puts a new file in the old one's place, on any file system.
     """
-    seen = _state(paths)
+    seen = list(map(_status, paths))
     while True:
         yield
         latest, steady = seen, 0
         while latest == seen or steady < (POLLS_WHILE_MISSING if None in latest else 1):
             time.sleep(POLL_INTERVAL)
-            now = _state(paths)
+            now = list(map(_status, paths))
             latest, steady = now, steady + 1 if now == latest else 0
         seen = latest
 
 
-def _state(paths: Sequence[PathLike]) -> State:
-    return tuple(map(_mark, paths))
-
-
-def _mark(path: PathLike) -> tuple[int, int, int] | None:
+def _status(path: PathLike) -> tuple[int, int, int] | None:
     try:
         status = Path(path).stat()
     except OSError:

@@ -8,33 +8,20 @@ are asked about only when no content word will do.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
 
 from rulewsd.editing.redeciding import redecide
-from rulewsd.editing.text_edits import Place, with_changes, with_set, with_values
+from rulewsd.editing.text_edits import Place, with_changes, with_set, with_word
 from rulewsd.errors import RulewsdError, error
 from rulewsd.evaluation.changes import Change, Changes, compare
 from rulewsd.evaluation.scores import target_of
 from rulewsd.features import TARGET, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.interpreter.decision import Decision
-from rulewsd.rules import (
-    UNTAGGED,
-    And,
-    Block,
-    Condition,
-    Match,
-    Not,
-    Otherwise,
-    Rule,
-    RuleFile,
-    Target,
-    matches_in,
-    parse,
-    quote,
-    write,
-    write_rule,
-)
-from rulewsd.rules.spelling import kind_of
+from rulewsd.rules import UNTAGGED, And, Block, Condition, Match, Not, Otherwise, Rule, RuleFile, Target
+from rulewsd.rules.loading import parse
+from rulewsd.rules.model import matches_in
+from rulewsd.rules.spelling import kind_of, quote
+from rulewsd.rules.writer import write, write_rule
 from rulewsd.text import Analyser
 
 MOST_PROPOSALS = 3
@@ -69,34 +56,30 @@ class Proposal:
     @property
     def text(self) -> str:
         """The rule that is added or whose words change, as it will read."""
-        if not isinstance(self.place, tuple):
-            return write_rule(self.rule)
-        return write_rule(
-            with_set(Block(self.target, rules=(self.rule,)), *self.place, self._change).rules[0]
-        )
+        match = self._set
+        return write_rule(with_set(self.rule, match, self.word, self.removes) if match else self.rule)
+
+    @property
+    def _set(self) -> Match | None:
+        """The condition whose set changes, if the edit is of that kind."""
+        return list(matches_in(self.rule.condition))[self.place[1]] if isinstance(self.place, tuple) else None
 
     @property
     def failed_tests(self) -> list[Change]:
         """The `TEST` lines that the edit would change, and not for the better."""
-        return [
-            one
-            for one in self.tests.changes
-            if one.kind != "fixed" and (one.senses[1] or one.decision.record.senses)
-        ]
+        unfixed = (one for one in self.tests.changes if one.kind != "fixed")
+        return [one for one in unfixed if one.senses[1] or one.decision.record.senses]
 
     @property
     def description(self) -> str:
         """The edit in plain words."""
         if self.place is None:
             add = "Add" if self.word else "No word nearby tells the sense, so add"
-            return (
-                f"{add} this rule just above line {self.before.line}" if self.before else f"{add} this rule"
-            )
+            return f"{add} this rule" + (f" just above line {self.before.line}" if self.before else "")
         edit = f"Remove {quote(self.word)} from" if self.removes else f"Add {quote(self.word)} to"
-        if isinstance(self.place, str):
-            return f"{edit} the list {self.place}, which line {self.rule.line} uses"
-        feature = list(matches_in(self.rule.condition))[self.place[1]].feature
-        return f"{edit} the {feature.name.split()[0]} set of the rule at line {self.rule.line}"
+        if self._set:
+            return f"{edit} the {self._set.feature.name.split()[0]} set of the rule at line {self.rule.line}"
+        return f"{edit} the list {self.place}, which line {self.rule.line} uses"
 
     def edited(self, rules: RuleFile) -> RuleFile:
         """The rules with this edit made. They may have been edited since it was proposed."""
@@ -110,10 +93,7 @@ class Proposal:
         if self.place is None:
             return rules.with_block(replace(block, rules=(*block.rules[:at], self.rule, *block.rules[at:])))
         place = self.place if isinstance(self.place, str) else (block.rules[at].line, self.place[1])
-        return with_values(rules, self.target, place, self._change)
-
-    def _change(self, values: frozenset[str]) -> frozenset[str]:
-        return values - {self.word} if self.removes else values | {self.word}
+        return with_word(rules, self.target, place, self.word, self.removes)
 
 
 def gets(decision: Decision, sense: str) -> bool:
@@ -123,7 +103,8 @@ def gets(decision: Decision, sense: str) -> bool:
 
 def apply(proposal: Proposal, text: str) -> str:
     """The text of the rule file with the edit in it. Every other statement stays as it is."""
-    return with_changes(text, proposal.edited(parse(text, proposal.file)), proposal.target)
+    rules = parse(text, proposal.file)
+    return with_changes(text, rules, proposal.edited(rules), proposal.target)
 
 
 def propose(
@@ -265,8 +246,10 @@ class _Candidates:
     """Edits that may give an occurrence the sense. Whether one does is for the interpreter to say."""
 
     def __init__(self, decision: Decision, sense: str, rules: RuleFile) -> None:
-        self._occurrence, self._sense, self._rules = decision.occurrence, sense, rules
+        self._occurrence, self._sense = decision.occurrence, sense
         self._block = decision.block or Block(_first_sense_target(decision, rules))
+        self._lists = self._block.scope(rules.lists)
+        self._proposal = partial(Proposal, target=self._block.target, file=rules.path)
         deciding = decision.verdict.statement if decision.verdict else None
         # A new rule stands as low as it can and still decide.
         self._before = deciding if isinstance(deciding, Rule) else self._block.otherwise
@@ -298,9 +281,7 @@ class _Candidates:
         yield self._new_rule(And(tuple(_match(slot, *slot.values(occurrence)) for slot in slots)), "")
 
     def _new_rule(self, condition: Condition, word: str) -> Proposal:
-        return Proposal(
-            Rule(condition, self._sense), self._block.target, self._rules.path, word, self._before
-        )
+        return self._proposal(Rule(condition, self._sense), word=word, before=self._before)
 
     def _new_rules(self, token: int) -> Iterator[Proposal]:
         """From the widest rule that a reader would believe to the narrowest."""
@@ -316,8 +297,8 @@ class _Candidates:
         for rule in (rule for rule in self._block.rules if rule.sense == self._sense):
             for place, match in _wanted_words(rule):
                 word, breadth = self._as_value(match.feature, token)
-                if word and word not in self._values(match):
-                    found.setdefault(place, (breadth, self._word_edit(rule, place, word)))
+                if word and word not in match.values_in(self._lists):
+                    found.setdefault(place, (breadth, self._proposal(rule, word=word, place=place)))
         yield from (proposal for _, proposal in sorted(found.values(), key=lambda pair: pair[0]))
 
     def _as_value(self, feature: Feature, token: int) -> tuple[str, int]:
@@ -333,20 +314,13 @@ class _Candidates:
 
     def _removals(self) -> Iterator[Proposal]:
         """A word that made the wrong rule match, taken from a list that has others."""
-        for place, match in _wanted_words(self._before) if isinstance(self._before, Rule) else ():
-            assert isinstance(self._before, Rule)
-            values = self._values(match)
+        if not isinstance(rule := self._before, Rule):
+            return
+        for place, match in _wanted_words(rule):
+            values = match.values_in(self._lists)
             for word in sorted(values) if len(values) > 1 else ():
                 if match.feature.locate(self._occurrence, word):
-                    yield replace(self._word_edit(self._before, place, word), removes=True)
-
-    def _word_edit(self, rule: Rule, place: Place, word: str) -> Proposal:
-        return Proposal(rule, self._block.target, self._rules.path, word, place=place)
-
-    def _values(self, match: Match) -> frozenset[str]:
-        return (
-            self._block.scope(self._rules.lists)[match.list_name].values if match.list_name else match.values
-        )
+                    yield self._proposal(rule, word=word, place=place, removes=True)
 
 
 def _match(feature: Feature, value: str) -> Match:
@@ -355,21 +329,20 @@ def _match(feature: Feature, value: str) -> Match:
 
 def _wanted_words(rule: Rule) -> Iterator[tuple[Place, Match]]:
     """The lists and sets of context words that speak for a rule, with their places."""
-    negated = set(map(id, _negated(rule.condition)))
-    for index, match in enumerate(matches_in(rule.condition)):
+    for index, (match, is_negated) in enumerate(_signed_matches(rule.condition)):
         feature = match.feature
         reads_target = isinstance(feature, Slot) and not feature.offset
-        reads_context = isinstance(feature, Near | Phrase) or (
-            kind_of(feature) == "token" and not reads_target
-        )
-        if reads_context and id(match) not in negated and (match.list_name or rule.line):
+        reads_words = isinstance(feature, Near | Phrase) or kind_of(feature) == "token"
+        if reads_words and not (reads_target or is_negated) and (match.list_name or rule.line):
             yield match.list_name or (rule.line, index), match
 
 
-def _negated(condition: Condition) -> Iterator[Match]:
-    if isinstance(condition, Not):
-        return matches_in(condition)
-    return iter(()) if isinstance(condition, Match) else chain.from_iterable(map(_negated, condition.parts))
+def _signed_matches(condition: Condition, is_negated: bool = False) -> list[tuple[Match, bool]]:
+    """The single conditions from left to right, and whether each stands under a NOT."""
+    if isinstance(condition, Match):
+        return [(condition, is_negated)]
+    is_negated = is_negated or isinstance(condition, Not)
+    return [pair for part in condition.parts for pair in _signed_matches(part, is_negated)]
 
 
 def _first_sense_target(decision: Decision, rules: RuleFile) -> Target:

@@ -38,12 +38,8 @@ def parse(text: str, path: PathLike = "") -> RuleFile:
 
 def parse_condition(text: str) -> Condition:
     """One condition, as `write_condition` spells it. The names of lists are not checked."""
-
-    def refuse(_: StatementText, mistake: Mistake) -> None:
-        raise mistake
-
     try:
-        statement = StatementReader(StatementText(0, text), Header(reach=LARGEST_NUMBER), refuse, "condition")
+        statement = StatementReader(StatementText(0, text), start="condition")
         return statement.condition(statement.tree)
     except Mistake as mistake:
         raise error(f"{mistake.message} in `{text}`", mistake.help) from None

@@ -41,7 +41,7 @@ from rulewsd.rules.parser import QUOTES, Mistake, parse_statement
 from rulewsd.rules.source import RuleSource, StatementText, split_comment, statements
 from rulewsd.rules.spelling import unquote
 from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
-from rulewsd.rules.table import WRITTEN_ROW, FirstSenses, read_sense, row_opening, write_row
+from rulewsd.rules.table import FirstSenses, read_table
 from rulewsd.text import TAGS, VERSION
 
 MOST_MISTAKES = 200  # past this, it is not a rule file at all
@@ -243,41 +243,9 @@ class FileReader:
     def _read_first_senses(self, statement: StatementReader) -> None:
         self._open_block(None)
         self._once(TABLE, statement.place)
-        text = statement.text
-        is_sorted = is_as_learned(self._fingerprint_of(TABLE), text.rows)
-        self.table = FirstSenses(text.rows) if is_sorted else self._edited_table(text.rows, text.line + 1)
-
-    def _edited_table(self, text: str, first_line: int) -> FirstSenses:
-        rows: dict[str, str] = {}  # by their openings, which name their targets
-        remarks: dict[str, Statement] = {}
-        above: tuple[str, ...] = ()
-        for line, typed in enumerate(text.split("\n"), first_line):
-            code, comment = split_comment(typed)
-            if not code or code.isspace():
-                above += (comment,) if comment else ()
-            elif found := WRITTEN_ROW.fullmatch(typed) or self._row(StatementText(line, code)):
-                row, opening = found[0], found[1]
-                if opening in rows:
-                    self.refuse(line, "this word has a first sense already", "keep one of them")
-                rows[opening] = row
-                if above or comment:
-                    remarks[row], above = Statement(above=above, beside=comment), ()
-        return FirstSenses("\n".join(sorted(rows.values())), remarks)
-
-    def _row(self, text: StatementText) -> tuple[str, str] | None:
-        """A row as the writer spells it, and its opening. None if it has a mistake."""
-        mistakes = len(self.diagnostics)
-        try:
-            entry = StatementReader(text, self.header, self._report_mistake, "entry")
-        except Mistake as mistake:
-            self._report_mistake(text, mistake)
-            return None
-        *naming, sense = entry.tree.values
-        target = entry.target(*naming)
-        if entry.name(sense, "a sense") and entry.tokens[sense] in TAGS:
-            entry.refuse(sense, "the sense is missing", "write it after the part of speech")
-        row = write_row(target, read_sense(target.word, entry.tokens[sense]))
-        return (row, row_opening(target)) if len(self.diagnostics) == mistakes else None
+        rows, line = statement.text.rows, statement.text.line + 1
+        is_sorted = is_as_learned(self._fingerprint_of(TABLE), rows)
+        self.table = FirstSenses(rows) if is_sorted else read_table(rows, line, self._report_mistake)
 
 
 def _is_statement(code: str) -> bool:

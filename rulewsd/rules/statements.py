@@ -29,6 +29,7 @@ LARGEST_NUMBER = 1_000_000
 
 Report = Callable[[StatementText, Mistake], None]
 
+_ANY_REACH = Header(reach=LARGEST_NUMBER)
 _slot, _near, _PHRASE = cache(Slot), cache(Near), Phrase()  # all conditions share their features
 _PENN_TAGS = {"NNP": "PROPN", "NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV", "IN": "ADP", "DT": "DET"}
 
@@ -36,10 +37,11 @@ _PENN_TAGS = {"NNP": "PROPN", "NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "AD
 class StatementReader:
     """Reads the parts of one statement. It reports each mistake and goes on, so that all are found together.
 
-    Making one raises `Mistake` for a syntax error. An argument `at` is an index into `tokens`.
+    A syntax error is raised as a `Mistake`, and so is any other if there is nothing to `report` it to.
+    An argument `at` is an index into `tokens`.
     """
 
-    def __init__(self, text: StatementText, header: Header, report: Report, start: str = "statement") -> None:
+    def __init__(self, text: StatementText, header: Header = _ANY_REACH, report: Report | None = None, start: str = "statement") -> None:
         self.text, self._header, self._report = text, header, report
         self.tree, self.tokens = parse_statement(text.code, start)
         self.place = place_of(text)
@@ -54,7 +56,10 @@ class StatementReader:
         code, start, part = self.text.code, 0, part or self.tokens[at]
         for token in self.tokens[:at]:
             start = code.index(token, start) + len(token)
-        self._report(self.text, Mistake(message, help, code.index(part, start), len(part)))
+        mistake = Mistake(message, help, code.index(part, start), len(part))
+        if not self._report:
+            raise mistake
+        self._report(self.text, mistake)
 
     def name(self, at: int, what: str) -> str:
         """The text of a name or a string, which must not be empty."""

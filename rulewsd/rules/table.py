@@ -7,45 +7,41 @@ from functools import cached_property
 from sys import intern
 
 from rulewsd.rules.model import Statement, Target
-from rulewsd.rules.parser import STRING
+from rulewsd.rules.parser import STRING, Mistake
+from rulewsd.rules.source import StatementText, split_comment
+from rulewsd.rules.statements import Report, StatementReader
 from rulewsd.rules.spelling import quote, unquote, write_sense
 from rulewsd.text import TAGS
 
 DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet's sense keys do
 
 _TAG = "|".join(TAGS)
-_ROW = re.compile(rf"  ({STRING}) (?:({_TAG}) )?(.+)")
-_DITTO_TAIL = re.compile(r"[\w%:./+@-]+", re.ASCII)
-# The usual row, as `write_row` spells it. It has no mistake, so one edit need not send all the rows
-# through the parser.
-WRITTEN_ROW = re.compile(
-    rf'(  "[ !#-\[\]-~]++" (?:(?:{_TAG}) )?+)(?:~[%.][\w%:./+@-]*+|[a-z0-9_]++[%.][\w%:.]*+)', re.ASCII
-)
-
-
-def _stem(word: str) -> str:
-    return word.replace(" ", "_")
+_ROW = re.compile(rf"  ({STRING}) (?:({_TAG}) )?(.+)")  # as `write_row` spells it
+# The usual such row, which can have no mistake. So one edit need not send every row through the parser.
+_PLAIN_ROW = rf'(  "[ !#-\[\]-~]++" (?:(?:{_TAG}) )?+)(?:~[%.][\w%:./+@-]*+|[a-z0-9_]++[%.][\w%:.]*+)'
+_is_tail = re.compile(r"[%.][\w%:./+@-]*", re.ASCII).fullmatch
 
 
 def write_row(target: Target, sense: str) -> str:
-    tail = sense.removeprefix(_stem(target.word))
-    spelt = DITTO + tail if tail != sense and tail[:1] in "%." and _DITTO_TAIL.fullmatch(tail) else None
-    return f"{row_opening(target)}{spelt or write_sense(sense)}"
-
-
-def row_opening(target: Target) -> str:
-    return f"  {quote(target.word)} {target.pos} " if target.pos else f"  {quote(target.word)} "
-
-
-def read_sense(word: str, token: str) -> str:
-    return _stem(word) + token[1:] if token.startswith(DITTO) else unquote(token)
+    """A line of the table."""
+    tail = sense.removeprefix(target.word.replace(" ", "_"))
+    return _opening(target) + (DITTO + tail if tail != sense and _is_tail(tail) else write_sense(sense))
 
 
 def read_row(row: str) -> tuple[Target, str]:
+    """The target and the sense in a line that `write_row` wrote."""
     found = _ROW.match(row)
     assert found, "rows are checked before they are kept"
     word = unquote(found[1])
-    return Target(word, found[2] and intern(found[2])), read_sense(word, found[3])
+    return Target(word, found[2] and intern(found[2])), _sense(word, found[3])
+
+
+def _opening(target: Target) -> str:
+    return f"  {quote(target.word)} {target.pos} " if target.pos else f"  {quote(target.word)} "
+
+
+def _sense(word: str, token: str) -> str:
+    return word.replace(" ", "_") + token[1:] if token.startswith(DITTO) else unquote(token)
 
 
 class FirstSenses(Mapping[Target, str]):
@@ -67,7 +63,7 @@ class FirstSenses(Mapping[Target, str]):
 
     def entries(self, word: str) -> dict[Target, str]:
         """The word's entries, whatever their part of speech."""
-        return dict(self._opening_with(row_opening(Target(word))))
+        return dict(self._opening_with(_opening(Target(word))))
 
     def starting_with(self, prefix: str) -> list[tuple[Target, str]]:
         """The entries whose word starts so."""
@@ -95,3 +91,38 @@ class FirstSenses(Mapping[Target, str]):
 
     def __bool__(self) -> bool:
         return bool(self.text)
+
+
+def read_table(text: str, first_line: int, report: Report) -> FirstSenses:
+    """The table from lines that people may have typed, in any order and with comments."""
+    rows: dict[str, str] = {}  # by their openings, which name their targets
+    remarks: dict[str, Statement] = {}
+    above: tuple[str, ...] = ()
+    is_plain = re.compile(_PLAIN_ROW, re.ASCII).fullmatch
+    for line, typed in enumerate(text.split("\n"), first_line):
+        code, comment = split_comment(typed)
+        if not code.strip():
+            above += (comment,) if comment else ()
+            continue
+        try:
+            row, opening = plain.group(0, 1) if (plain := is_plain(typed)) else _parse_row(code)
+            if opening in rows:
+                start, width = code.index(code.strip()), len(code.strip())
+                raise Mistake("this word has a first sense already", "keep one of them", start, width)
+        except Mistake as mistake:
+            report(StatementText(line, code), mistake)
+            continue
+        rows[opening] = row
+        if above or comment:
+            remarks[row], above = Statement(above=above, beside=comment), ()
+    return FirstSenses("\n".join(sorted(rows.values())), remarks)
+
+
+def _parse_row(code: str) -> tuple[str, str]:
+    """A typed row as `write_row` spells it, and its opening."""
+    entry = StatementReader(StatementText(0, code), start="entry")
+    *naming, sense = entry.tree.values
+    target = entry.target(*naming)
+    if entry.name(sense, "a sense") and entry.tokens[sense] in TAGS:
+        entry.refuse(sense, "the sense is missing", "write it after the part of speech")
+    return write_row(target, _sense(target.word, entry.tokens[sense])), _opening(target)

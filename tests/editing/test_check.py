@@ -78,7 +78,7 @@ def test_watching_scores_each_save_and_survives_broken_ones(rules, edit, tmp_pat
 
 
 def test_only_an_edited_word_is_rescored(rules, edit):
-    board = Scoreboard(read("data.csv").records)
+    board = Scoreboard(lambda _: read("data.csv").records)
     before = board.update([load(rules)]).words
     after = board.update([load(edit(LOAN, STEEP))]).words
     assert [old is new for old, new in zip(before, after, strict=True)] == [False, True]
@@ -96,7 +96,7 @@ def test_only_an_edited_word_is_rescored(rules, edit):
 def test_rescoring_gives_what_scoring_afresh_does(rules, edit, old, new):
     edit('NEAR "yield"', "NEAR money")
     edit("WORD", 'LIST money = {"yield"}\nWORD')
-    board = Scoreboard(read("data.csv").records)
+    board = Scoreboard(lambda _: read("data.csv").records)
     before = board.update([load(rules)]).accuracy
     after = board.update([load(edit(old, new))]).accuracy
     assert before != after == rulewsd.eval("data.csv", notify=list).scores.accuracy
