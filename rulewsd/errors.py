@@ -44,6 +44,7 @@ class Diagnostic:
 
 
 Notify = Callable[[Iterable[Diagnostic]], None]  # takes the warnings and notes of a job
+Progress = Callable[[int, int], None]  # takes the steps just done, and the total
 
 
 class RulewsdError(Exception):

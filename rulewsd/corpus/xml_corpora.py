@@ -175,10 +175,5 @@ def _all_words(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
 
 def _as_text(sentence: Element) -> tuple[str, list[int]]:
     """The text, with one space between tokens. Token `n` is `text[starts[n] : starts[n + 1] - 1]`."""
-    forms = [_with_space(token.text) for token in sentence]
-    return "".join(forms)[:-1], [0, *accumulate(map(len, forms))]
-
-
-@lru_cache(1 << 16)
-def _with_space(token: str | None) -> str:
-    return (" ".join((token or "").replace("_", " ").split()) or "_") + " "
+    forms = [(token.text or "").replace("_", " ").strip() or "_" for token in sentence]
+    return " ".join(forms), [0, *accumulate([len(form) + 1 for form in forms])]
