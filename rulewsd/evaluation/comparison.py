@@ -95,12 +95,17 @@ def excerpt(decision: Decision) -> str:
     occurrence = decision.occurrence
     passage, (first, last) = occurrence.passage, sentence_span(occurrence)
     start, end = passage.starts[occurrence.first], passage.ends[occurrence.stop - 1]
-    left, right = passage.text[first:start], passage.text[end:last]
-    if len(left) > AROUND:
-        left = "... " + left[-AROUND:].split(" ", 1)[-1]
-    if len(right) > AROUND:
-        right = right[:AROUND].rsplit(" ", 1)[0] + " ..."
-    return " ".join(f"{left}[{passage.text[start:end]}]{right}".split())
+    return clipped(passage.text[first:last], start - first, end - first, AROUND)
+
+
+def clipped(text: str, start: int, end: int, around: int) -> str:
+    """A text on one line, with a span in brackets, and whole words up to so many characters on each side."""
+    left, right = text[:start], text[end:]
+    if len(left) > around:
+        left = "... " + left[-around:].split(" ", 1)[-1]
+    if len(right) > around:
+        right = right[:around].rsplit(" ", 1)[0] + " ..."
+    return " ".join(f"{left}[{text[start:end]}]{right}".split())
 
 
 def _heading(cause: Cause) -> str:

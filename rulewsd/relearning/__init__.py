@@ -2,23 +2,21 @@
 
 `output` reads and writes the file. `tasks` turns the edits into what the learner is given and denied.
 `rebuilding` puts the edits back into a new block, `blocks` chooses between that and the earlier one, and
-`files` puts the whole file together.
-`differences` and `merge` compare and merge versions of a block.
+`files` puts the whole file together. `differences` and `merge` compare and merge versions of a block.
 """
 
-from rulewsd.relearning.files import Relearned, after, block_text, without_learned
+from typing import Any
+
+from rulewsd.relearning.files import assemble_file, block_text, without_learned
 from rulewsd.relearning.output import OutputFile
-from rulewsd.relearning.tasks import before, prepare_tasks
+from rulewsd.relearning.tasks import prepare_tasks
 
-assemble_file = after
+__all__ = ["OutputFile", "assemble_file", "block_text", "prepare_tasks", "without_learned"]
 
-__all__ = [
-    "OutputFile",
-    "Relearned",
-    "after",
-    "assemble_file",
-    "before",
-    "block_text",
-    "prepare_tasks",
-    "without_learned",
-]
+
+def before(tasks: Any, earlier: Any, lists: Any, notify: Any, **options: Any) -> list[Any]:
+    return prepare_tasks(tasks, earlier, notify, **options)
+
+
+def after(*arguments: Any, lists: Any = None, **options: Any) -> Any:
+    return assemble_file(*arguments, **options)

@@ -1,10 +1,11 @@
 """Which statements of two versions of a block correspond, and how the versions differ."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 from textwrap import wrap
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from rulewsd.errors import counted
 from rulewsd.evaluation.tables import more
@@ -34,6 +35,7 @@ from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
 MOST_WORDS = 50  # whose differences are printed
 WIDTH = 110
 
+Line = TypeVar("Line", bound=Statement)
 Kind = Literal["added", "deleted", "changed", "moved"]
 SIGNS: dict[Kind, str] = {"added": "+", "deleted": "-", "changed": "~", "moved": "^"}
 
@@ -69,14 +71,24 @@ def name_of(statement: Statement) -> Hashable:
     return type(statement).__name__
 
 
+def paired(old: Sequence[Line], new: Sequence[Line], *keys: Callable[[Line], Hashable]) -> dict[int, int]:
+    """For places in `old`, the place in `new` of a statement with the same key. Keys are tried in turn."""
+    found: dict[int, int] = {}
+    for key in keys:
+        free = defaultdict(list)
+        for place in sorted(set(range(len(new))).difference(found.values())):
+            free[key(new[place])].append(place)
+        for at, statement in enumerate(old):
+            if at not in found and (places := free.get(key(statement))):
+                found[at] = places.pop(0)
+    return found
+
+
 def counterparts(old: Sequence[Statement], new: Sequence[Statement]) -> dict[int, int]:
     """For each place in `old`, the place in `new` of the same statement, or of a changed version of it."""
-    free: dict[Hashable, list[int]] = {}
-    for at, statement in enumerate(new):
-        free.setdefault(name_of(statement), []).append(at)
-    found = {at: places.pop(0) for at, one in enumerate(old) if (places := free.get(name_of(one)))}
+    found = paired(old, new, name_of)
     left = {at: _terms(one) for at, one in enumerate(old) if at not in found}
-    right = {at: _terms(new[at]) for places in free.values() for at in places}
+    right = {place: _terms(one) for place, one in enumerate(new) if place not in found.values()}
     alike = sorted(
         (-len(asked & other) / len(asked | other), gives != other_gives, abs(at - place), at, place)
         for at, (gives, asked) in left.items()

@@ -1,49 +1,35 @@
 """After learning: the new blocks in the earlier file, or in an empty one, and what to tell the user."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
-from rulewsd.corpus import Record
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, counted, some_of
+from rulewsd.evaluation.comparison import clipped
 from rulewsd.files import PathLike
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import WordTree, load_trees
-from rulewsd.relearning.blocks import Revised, revised, settings_hash, without_deleted_words
+from rulewsd.relearning.blocks import Revision, hash_of, settings_hash, without_deleted_words
 from rulewsd.relearning.differences import differences, summary
-from rulewsd.relearning.merge import comments_of, interleaved, orphaned, with_comments
+from rulewsd.relearning.merge import comments_of, interleaved, orphaned
 from rulewsd.relearning.rebuilding import with_needed_lists
-from rulewsd.relearning.tasks import MOST_NAMED, EarlierBlock
-from rulewsd.rules import (
-    Block,
-    FirstSenses,
-    Header,
-    Lists,
-    Otherwise,
-    Rule,
-    RuleFile,
-    RuleSource,
-    Sense,
-    Target,
-    WordList,
-    parse,
-    write,
-    write_block,
-)
-from rulewsd.rules.edits import Edits, is_learned_list, list_fingerprint, with_fingerprint
-from rulewsd.rules.fingerprints import UNSEALED, Kind, Training
-from rulewsd.rules.hashing import CueValue, ListWord
+from rulewsd.relearning.tasks import MOST_NAMED, EarlierBlock, note
+from rulewsd.rules import RuleSource, format1, parse, write, write_block
+from rulewsd.rules.edits import is_learned_list, with_fingerprint
+from rulewsd.rules.fingerprints import SETS, Training
+from rulewsd.rules.hashing import CueValue, ListWord, deciding
 from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock, stored
-from rulewsd.rules.table import write_row
+from rulewsd.rules.model import Block, Header, Lists, Otherwise, Rule, RuleFile, Sense, Target, WordList
+from rulewsd.rules.table import FirstSenses, write_row
 
 MOST_NOTES = 20  # of one kind
 QUOTED_AROUND = 30  # characters on each side of a target
 
 
-@dataclass(frozen=True)
-class Relearned:
+class Relearned(NamedTuple):
     rules: RuleFile  # as read back from its `text`
     blocks: Sequence[Block]  # of the tasks, as they were written
     trees: dict[Target, WordTree]  # of the whole file
@@ -53,85 +39,65 @@ class Relearned:
 def block_text(
     task: WordTask, block: Block, tree: WordTree | None, header: Header, settings: str
 ) -> UnparsedBlock:
-    """A new word's block as text, with its fingerprint. Worker processes can make these for `after`."""
-    recorded = with_fingerprint(
-        block,
-        task.lists,
-        training=Training.of(task.records) if task.records else None,
-        settings=settings_hash(task, block, header, settings),
-        tree=(tree.rules, tree.lists) if tree else ((), {}),
-    )
-    return UnparsedBlock(write_block(block), 0, recorded.fingerprint)
+    """A new word's block as text, with its fingerprint. Workers can make these for `assemble_file`."""
+    training = Training.of(task.records) if task.records else None
+    hashed = settings_hash(task, block, header, settings)
+    block = with_fingerprint(block, task.lists, training=training, settings=hashed, tree=hash_of(tree))
+    return UnparsedBlock(write_block(block), 0, block.fingerprint)
 
 
-def after(
+def assemble_file(
     tasks: Sequence[WordTask],
     blocks: Sequence[Block],
     trees: Mapping[Target, WordTree],
     earlier: RuleFile,
     *,
     settings: str = "",
-    lists: Lists | None = None,
     first_senses: Mapping[Target, str] | None = None,
     path: PathLike | None = None,
     texts: Mapping[Target, UnparsedBlock] | None = None,
 ) -> Relearned:
-    """The whole file, from the learner's blocks and trees for the tasks that `before` gave.
+    """The whole file, from the learner's blocks and trees for the tasks that `prepare_tasks` gave.
 
-    `settings` stands for the options: a block that was learned with others is replaced. `lists` are shared
-    ones that the learner made. Blocks that were not learned now stay as they are, and are not parsed.
+    `settings` stands for the options: a block that was learned with others is replaced. `texts` are those
+    that `block_text` has made already. Blocks that were not learned now stay as they are, and are not parsed.
     """
-    old_trees = _earlier_trees(earlier)
-    pairs = zip(tasks, blocks, strict=True)
-    words = {
-        task.target: revised(task, block, trees.get(task.target), earlier, old_trees, settings)
-        for task, block in pairs
-        if task.target in earlier.blocks
-    }
-    new = {
-        task.target: (texts or {}).get(task.target)
-        or block_text(task, block, trees.get(task.target), earlier.header, settings)
-        for task, block in zip(tasks, blocks, strict=True)
-        if task.target not in words
-    }
-    order = interleaved(earlier.blocks, (task.target for task in tasks))
-    shared = _shared_lists(
-        earlier.lists,
-        lists or {},
-        (words[t].block if t in words else earlier.blocks[t] for t in earlier.blocks),
+    old_trees, items, learned = _earlier_trees(earlier), dict(stored(earlier.blocks)), dict[Target, Block]()
+    revisions: dict[Target, Revision] = {}
+    chosen: dict[Target, WordTree | None] = {}
+    for task, block in zip(tasks, blocks, strict=True):
+        target, tree = task.target, trees.get(task.target)
+        if target in earlier.blocks:
+            revision = revisions[target] = Revision(
+                task, block, (old_trees.get(target), tree), earlier, settings
+            )
+            items[target] = block = revision.block
+            tree = revision.tree
+        else:
+            items[target] = (texts or {}).get(target) or block_text(
+                task, block, tree, earlier.header, settings
+            )
+        learned[target], chosen[target] = block, tree
+    staying = [target for target in earlier.blocks if target not in learned]
+    for target in staying:
+        tree = chosen[target] = old_trees.get(target)
+        is_edited = tree and isinstance(items[target], Block)
+        if tree and is_edited and without_deleted_words(tree, EarlierBlock.of(earlier, target)) != tree:
+            chosen[target] = None  # it holds a word that has since been deleted
+    order = interleaved(earlier.blocks, learned)
+    whole = replace(
+        earlier,
+        lists=_shared_lists(
+            earlier.lists, (learned.get(one) or earlier.blocks[one] for one in earlier.blocks)
+        ),
+        blocks=LazyBlocks(
+            {target: items[target] for target in order}, lambda target, _: earlier.blocks[target]
+        ),
+        first_senses=_table(FirstSenses.of(earlier.first_senses), first_senses or {}),
     )
-    written = {
-        target: with_fingerprint(
-            one.block,
-            shared,
-            one.edits,
-            training=one.training,
-            settings=one.settings,
-            tree=(one.tree.rules, one.tree.lists) if one.tree else None if one.stands else ((), {}),
-        )
-        for target, one in words.items()
-    }
-    items = dict(stored(earlier.blocks)) | written | new
-    every = LazyBlocks({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
-    table = _table(FirstSenses.of(earlier.first_senses), first_senses or {})
-    rules = parse(write(replace(earlier, lists=shared, blocks=every, first_senses=table)), str(path or ""))
-    found = (
-        (
-            t,
-            trees.get(t)
-            if t in new
-            else words[t].tree
-            if t in words
-            else _staying_tree(earlier, t, items[t], old_trees),
-        )
-        for t in order
-    )
-    return Relearned(
-        rules,
-        [written.get(block.target, block) for block in blocks],
-        {t: tree for t, tree in found if tree},
-        list(_notes(words, new, rules, old_trees)),
-    )
+    rules = parse(write(whole), str(path or ""))  # this only finds the learned blocks, and parses none
+    notes = [*_changes(revisions, old_trees, staying), *_disagreements(revisions, rules)]
+    return Relearned(rules, list(learned.values()), {t: tree for t in order if (tree := chosen[t])}, notes)
 
 
 def _earlier_trees(earlier: RuleFile) -> Mapping[Target, WordTree]:
@@ -141,32 +107,18 @@ def _earlier_trees(earlier: RuleFile) -> Mapping[Target, WordTree]:
     return {}
 
 
-def _staying_tree(
-    earlier: RuleFile, target: Target, block: Block | UnparsedBlock, trees: Mapping[Target, WordTree]
-) -> WordTree | None:
-    """The tree of a block that was not learned now, unless it holds a word that has since been deleted."""
-    tree = trees.get(target)
-    if tree and isinstance(block, Block) and (old := EarlierBlock.of(earlier, target)):
-        return tree if without_deleted_words(tree, old) == tree else None
-    return tree
+def _shared_lists(lists: Lists, blocks: Iterable[Block]) -> Lists:
+    """The file's lists. A person's own always stay, and one that format 1 learned while a block names it."""
 
+    def is_untouched(one: WordList) -> bool:
+        comments = [*one.above, one.beside, *(inner.comment for inner in one.inside)]
+        as_learned = [format1.hashed(*comments)] if any(comments) else []
+        return is_learned_list(one) and one.fingerprint.split(" ")[2:] == as_learned
 
-def _shared_lists(earlier: Lists, learned: Lists, blocks: Iterable[Block]) -> dict[str, WordList]:
-    """The file's lists. A person's own always stay, and a learned one stays while a block names it."""
-    lists = {
-        name: replace(one, fingerprint=f"{UNSEALED} {list_fingerprint(one)}") for name, one in learned.items()
-    }
-    touched = {
-        name for name, one in earlier.items() if list_fingerprint(one) != one.fingerprint.partition(" ")[2]
-    }
-    for name, one in earlier.items():
-        if name not in lists or not is_learned_list(one):
-            lists[name] = one
-        elif name in touched:
-            lists[name] = with_comments(lists[name], one)
-    asked = blocks if lists.keys() - touched else ()  # asking a block costs a parse
-    wanted = touched | {name for block in asked for name in block.list_names()}
-    return {name: lists[name] for name in interleaved(earlier, learned) if name in wanted}
+    unwanted = {name for name, one in lists.items() if is_untouched(one)}
+    for block in blocks if unwanted else ():  # asking a block costs a parse
+        unwanted.difference_update(block.list_names())
+    return {name: one for name, one in lists.items() if name not in unwanted}
 
 
 def _table(earlier: FirstSenses, borrowed: Mapping[Target, str]) -> FirstSenses:
@@ -180,119 +132,89 @@ def _table(earlier: FirstSenses, borrowed: Mapping[Target, str]) -> FirstSenses:
 
 def without_learned(rules: RuleFile, target: Target) -> str:
     """The file's text with only the person's own statements in one block. The rest may be learned again."""
-    if (old := EarlierBlock.of(rules, target)) is None:
+    if target not in rules.blocks:
         return rules.text
-    block, own = old.block, old.edits.owned
-    kept = replace(
-        block,
-        senses=(),
-        rules=tuple(rule for rule in block.rules if rule in own),
-        cue_lists=tuple(its for listed in block.cue_lists if (its := old.own_cues(listed)).cues),
-        learned=None,
-    )
-    kept = replace(kept, otherwise=block.otherwise if block.otherwise in own or kept.cue_lists else None)
+    old = EarlierBlock.of(rules, target)
+    block, own = old.block, old.own_part
+    kept = replace(own, otherwise=block.otherwise) if own.cue_lists else own
     used = {*kept.sense_names(), *(test.sense for test in block.examples)}
-    senses = tuple(
-        one for one in block.senses if one in own or one.name in used or one.description or comments_of(one)
-    )
-    staying = {id(one) for one in kept.statements()}
-    lost = [
-        line
-        for one in (*block.rules, block.otherwise)
-        if one and id(one) not in staying
-        for line in orphaned(one)
+    senses = [
+        s for s in block.senses if s in old.edits.own or s.name in used or s.description or comments_of(s)
     ]
-    kept = with_needed_lists(replace(kept, senses=senses, below=(*lost, *block.below)), block.lists, old)
-    return write(rules.with_block(with_fingerprint(kept, rules.lists, old.edits, tree=((), {}))))
+    lost = [line for one in deciding(block) if one not in deciding(kept) for line in orphaned(one)]
+    kept = with_needed_lists(replace(kept, senses=tuple(senses), below=(*lost, *block.below)), old)
+    kept = with_fingerprint(kept, rules.lists, old.edits, training=None, settings=0, tree=hash_of(None))
+    return write(rules.with_block(kept))
 
 
-def _notes(
-    words: Mapping[Target, Revised],
-    new: Container[Target],
-    rules: RuleFile,
-    old_trees: Mapping[Target, WordTree],
+def _changes(
+    revisions: Mapping[Target, Revision], old_trees: Mapping[Target, WordTree], staying: Sequence[Target]
 ) -> Iterator[Diagnostic]:
-    """What was kept and what changed, and where the data or a test disagrees with the new file."""
-    again = [(one, one.earlier, one.edits) for one in words.values() if one.earlier and one.edits]
-    kept = [f"`{old.target}`: kept {what}" for _, old, edits in again if (what := _kept(old, edits))]
+    """Notes on what was kept and what changed."""
+    kept = [f"`{target}`: kept {what}" for target, one in revisions.items() if (what := _own_work(one))]
     changed = [
-        f"`{old.target}`: {what}{f', because {one.cause}' * bool(one.cause)}"
-        for one, old, _ in again
-        if old.learned and (what := summary(differences(old, one.block)))
+        f"`{target}`: {what}, because {one.cause}" if one.cause else f"`{target}`: {what}"
+        for target, one in revisions.items()
+        if one.old.block.learned and (what := summary(differences(one.old.block, one.block)))
     ]
     for messages, more in ((kept, "kept your work in"), (changed, "changed")):
+        yield from map(note, messages[:MOST_NOTES])
         if len(messages) > MOST_NOTES:
-            messages[MOST_NOTES:] = [f"{more} {counted(len(messages) - MOST_NOTES, 'more block')}"]
-        yield from (Diagnostic(message, severity="note") for message in messages)
-    if standing := [target for target, one in words.items() if one.stands]:
-        message = (
+            yield note(f"{more} {counted(len(messages) - MOST_NOTES, 'more block')}")
+    if standing := [target for target, one in revisions.items() if one.prevailed]:
+        yield note(
             f"the rules of {some_of(standing, MOST_NAMED)} stand: the data does not clearly favour others"
         )
-        yield Diagnostic(message, severity="note")
     if treeless := [target for target in standing if target not in old_trees]:
         message = (
             f"the tree of {some_of(treeless, MOST_NAMED)} is not in the trees' file, so it cannot be drawn"
         )
-        yield Diagnostic(
-            message, "restore that file, or empty the word's block and learn again", severity="note"
-        )
-    if staying := [target for target in rules.blocks if target not in words and target not in new]:
-        yield Diagnostic(
-            f"kept as it was, for lack of examples: {some_of(staying, MOST_NAMED)}", severity="note"
-        )
-    for target, one in words.items():
-        yield from _disagreements(one.decided, rules, target)
+        yield note(message, "restore that file, or empty the word's block and learn again")
+    if staying:
+        yield note(f"kept as it was, for lack of examples: {some_of(staying, MOST_NAMED)}")
+
+
+def _own_work(revision: Revision) -> str:
+    """Such as "2 own rules, 1 deletion, your OTHERWISE"."""
+    earlier, edits = revision.old.block, revision.edits
+    own = Counter(type(item) for item in edits.own if not isinstance(item, Sense) or item.description)
+    deletions = sum(len(one.words) if one.kind in SETS else 1 for one in edits.deleted)
+    counts = {
+        "own rule": own[Rule],
+        "moved rule": sum(rule not in edits.own for rule in edits.moved),
+        "own list": own[WordList],
+        "own word": own[ListWord],
+        "own cue": own[CueValue],
+        "deletion": deletions if edits.is_learned else 0,
+        "description": own[Sense],
+        "form": len(earlier.forms.forms & edits.own),
+        "test": len(earlier.examples),
+        "comment": len(earlier.below) + sum(len(comments_of(one)) for one in earlier.statements()),
+    }
+    parts = [counted(number, noun) for noun, number in counts.items() if number]
+    parts += ["your deletions from format 1"] * bool(edits.fingerprint.format1)
+    return ", ".join(parts + ["your OTHERWISE"] * own[Otherwise])
+
+
+def _disagreements(revisions: Mapping[Target, Revision], rules: RuleFile) -> Iterator[Diagnostic]:
+    """Warnings where a test fails or a person's rule is mostly wrong, and notes where one is sometimes."""
+    source = RuleSource(rules.text, rules.path)
+    for target, revision in revisions.items():
+        for rule, records in revision.decided.items():
+            if not (rule.sense and (wrong := [one for one in records if rule.sense not in one.senses])):
+                continue
+            line, first = next(one.line for one in rules.blocks[target].rules if one == rule), wrong[0]
+            message = (
+                f"the data disagrees with your rule on {len(wrong)} of {counted(len(records), 'example')}"
+            )
+            text = "".join(
+                filter(str.isprintable, clipped(first.text, first.start, first.end, QUOTED_AROUND))
+            )
+            place = f" ({first.file}:{first.line})" if first.file and first.line else ""
+            found = source.about(line, message, f'"{text}"{place} is `{first.senses[0]}`')
+            yield replace(found, severity="warning" if 2 * len(wrong) > len(records) else "note")
     try:
         failures = run_tests([rules])[1]
     except RulewsdError as fault:  # a test is raw text, which the rules may be unable to ask about
         failures = list(fault.diagnostics)
     yield from (replace(failure, severity="warning") for failure in failures)
-
-
-def _kept(earlier: Block, edits: Edits) -> str:
-    own = Counter(type(item) for item in set(edits.own) if not isinstance(item, Sense) or item.description)
-    deletions = (
-        len(one.words) if one.kind in (Kind.LIST, Kind.CUES, Kind.FORMS) else 1 for one in edits.deleted
-    )
-    counts = {
-        "own rule": own[Rule],
-        "moved rule": sum(rule not in edits.owned for rule in edits.moved),
-        "own list": own[WordList],
-        "own word": own[ListWord],
-        "own cue": own[CueValue],
-        "deletion": sum(deletions) if edits.fingerprint else 0,
-        "description": own[Sense],
-        "form": len(earlier.forms.forms & edits.owned),
-        "test": len(earlier.examples),
-        "comment": len(earlier.below) + sum(len(comments_of(one)) for one in earlier.statements()),
-    }
-    parts = [counted(number, noun) for noun, number in counts.items() if number]
-    parts += ["your deletions from format 1"] * bool(edits.format1.hashes)
-    return ", ".join(parts + ["your OTHERWISE"] * own[Otherwise])
-
-
-def _disagreements(
-    decided: Mapping[Rule, Sequence[Record]], rules: RuleFile, target: Target
-) -> Iterator[Diagnostic]:
-    """A warning where a person's rule is mostly wrong, and a note where it is sometimes."""
-    for rule, records in decided.items():
-        if rule.sense and (wrong := [record for record in records if rule.sense not in record.senses]):
-            line = next(one.line for one in rules.blocks[target].rules if one == rule)
-            message = (
-                f"the data disagrees with your rule on {len(wrong)} of {counted(len(records), 'example')}"
-            )
-            about = RuleSource(rules.text, rules.path).about(
-                line, message, f"{_quoted(wrong[0])} is `{wrong[0].senses[0]}`"
-            )
-            yield replace(about, severity="warning" if 2 * len(wrong) > len(records) else "note")
-
-
-def _quoted(record: Record) -> str:
-    """The words around a record's target, and its place in its file."""
-    left, right = record.text[: record.start], record.text[record.end :]
-    if len(left) > QUOTED_AROUND:
-        left = "... " + left[-QUOTED_AROUND:].split(" ", 1)[-1]
-    if len(right) > QUOTED_AROUND:
-        right = right[:QUOTED_AROUND].rsplit(" ", 1)[0] + " ..."
-    text = "".join(filter(str.isprintable, " ".join(f"{left}[{record.form}]{right}".split())))
-    return f'"{text}"' + f" ({record.file}:{record.line})" * bool(record.file and record.line)

@@ -2,345 +2,262 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import takewhile
+from typing import Any
 
-from rulewsd.rules.fingerprints import (
-    NO_CHECKSUM,
-    RUN_BITS,
-    UNSEALED,
-    Entry,
-    Fingerprint,
-    Kind,
-    Origin,
-    Training,
-    hash_number,
-    key_of,
-    meaning,
-    read_fingerprints,
-    read_format1,
-    tree_hash,
-)
-from rulewsd.rules.format1 import Format1Deletions, as_sense, converted, hashed
-from rulewsd.rules.hashing import (
-    ONLY,
-    POINT_BITS,
-    SETS,
-    Contents,
-    Hasher,
-    Item,
-    ListWord,
-    entries_of,
-    form_hash,
-    list_state,
-    match_hashes,
-    name_hash,
-    shared_entry,
-    values_in,
-    word_hash,
-)
-from rulewsd.rules.model import (
-    Block,
-    Cue,
-    Lists,
-    Match,
-    Otherwise,
-    Rule,
-    RuleFile,
-    Sense,
-    Target,
-    WordList,
-    matches_in,
-)
+from rulewsd.rules import fingerprints, format1, hashing
+from rulewsd.rules.fingerprints import POINT_BITS, SETS, Fingerprint, HashedStatement, Kind, Origin
+from rulewsd.rules.hashing import Contents, Hasher, Item, ListWord, name_hash, recorded
+from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock
+from rulewsd.rules.model import Block, Cue, Lists, Match, Otherwise, Rule, RuleFile, Target, WordList
 from rulewsd.text import fold
+
+STANDING = (Origin.LEARNED, Origin.MOVED, Origin.OWN)  # all but what was deleted
+WHOLE = (-1,)  # in place of the words of a statement that is no set, and so is added or deleted whole
+
+WordCounts = dict[HashedStatement, Counter[int]]  # by a statement's identity
 
 
 @dataclass(frozen=True)
 class Edits:
     """`own` is all that the person added or changed, now or before the block was last learned."""
 
-    own: tuple[Item, ...] = ()
+    own: frozenset[Item] = frozenset()
     moved: tuple[Rule, ...] = ()
-    deleted: tuple[Entry, ...] = ()
+    deleted: tuple[HashedStatement, ...] = ()
     stale: tuple[Rule | Otherwise, ...] = ()  # the figure was measured on something else
     shifted: tuple[Rule | Otherwise, ...] = ()  # a rule that stood above has gone, so untried cases reach it
     changed: frozenset[Kind] = frozenset()  # the kinds of statement edited since the block was last learned
-    fingerprint: Fingerprint | None = None  # None for a block that was written by hand
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    is_learned: bool = False  # False for a block that was written by hand
     is_lost: bool = False  # it was learned, but its fingerprint is missing, damaged or from another run
 
     @property
     def edited(self) -> bool:
         """Whether it was edited since it was last learned. What was done before is in the figures."""
-        return bool(self.changed or self.stale)
+        return bool(self.changed)
 
-    @cached_property
+    @property
     def hasher(self) -> Hasher:
-        return Hasher(self.fingerprint.renamed if self.fingerprint else {})
-
-    @cached_property
-    def format1(self) -> Format1Deletions:
-        return Format1Deletions.read(self.fingerprint.format1 if self.fingerprint else "")
-
-    @cached_property
-    def owned(self) -> frozenset[Item]:
-        return frozenset(self.own)
+        return Hasher(self.fingerprint.renamed)
 
     def is_own(self, statement: Rule | Cue | Otherwise, sense: str = "") -> bool:
         """Whether a person put it into a learned block. For a cue, any value counts; give its `sense`."""
-        items: Sequence[Item] = values_in(sense, statement) if isinstance(statement, Cue) else [statement]
-        return self.fingerprint is not None and not self.owned.isdisjoint(items)
+        items = hashing.values_in(sense, statement) if isinstance(statement, Cue) else [statement]
+        return self.is_learned and not self.own.isdisjoint(items)
 
     def is_stale(self, statement: Rule | Otherwise) -> bool:
         return statement in self.stale or statement in self.shifted
 
-    def is_deleted(self, item: Rule | Sense | Otherwise) -> bool:
-        """Whether this rule or sense, or any OTHERWISE, was deleted."""
-        old, deleted = self.format1, self.deleted
-        if isinstance(item, Rule):
-            keys = (key for key in old.senses if as_sense(key) == self.hasher.sense(item.sense))
-            is_old = any(old.has("IF", key, meaning(item.condition)) for key in keys)
-            return is_old or self.hasher.rule(item)._replace(origin=Origin.DELETED) in deleted
-        if isinstance(item, Sense):
-            key = self.hasher.sense(item.name)
-            return old.has_sense(key) or any(one[:2] == (Kind.SENSE, key) for one in deleted)
-        return any(one.kind == Kind.OTHERWISE for one in deleted)
-
-    def is_deleted_form(self, form: str, word: str) -> bool:
-        """Whether this form of the block's word, or ONLY, was deleted."""
-        deleted = (one.words for one in self.deleted if one.kind == Kind.FORMS)
-        return self.format1.has("FORM", form) or any(form_hash(form, word) in words for words in deleted)
-
     def was_learned(self, match: Match) -> bool:
         """Whether the learner wrote this one value somewhere in the block."""
-        return bool({match_hashes(match)[0][0], *map(word_hash, match.values)} & self._learned_words)
+        hashes = {hashing.match_hashes(match)[0], *map(hashing.word_hash, match.values)}
+        return not hashes.isdisjoint(self._learned_words)
 
     @cached_property
     def _learned_words(self) -> set[int]:
-        entries = self.fingerprint.entries if self.fingerprint else ()
-        return {word for entry in entries if entry.origin != Origin.OWN for word in entry.words}
+        return {word for one in self.fingerprint.statements if one.origin != Origin.OWN for word in one.words}
+
+
+NO_EDITS = Edits()
 
 
 def edits(block: Block, lists: Lists | None = None) -> Edits:
     """The edits to a block. Given the file's lists, a change to one of those makes figures stale too."""
     shared = lists or {}
-    if read_format1(block):
-        return _compared(block, shared, converted(block, shared))
-    found = [_compared(block, shared, one) for one in read_fingerprints(block.target, block.fingerprint)]
+    if fingerprints.read_format1(block):
+        return _compared(block, shared, format1.converted(block, shared))
+    candidates = fingerprints.read_fingerprints(block.target, block.fingerprint)
+    found = [_compared(block, shared, one) for one in candidates]
     for one in sorted(found, key=lambda one: (one.edited, len(one.own))):
-        assert one.fingerprint
-        if not (one.edited and block.learned and block.learned.score) or one.fingerprint.figures == _figures(
-            block
+        if not (one.edited and block.learned and block.learned.score) or (
+            one.fingerprint.figures == _figures_hash(block)
         ):
             return one
     # With no fingerprint of its own, all of the block is the person's. What they had deleted stays so.
-    earlier = found[0].fingerprint if found else None
-    deleted = [entry for entry in earlier.entries if entry.origin == Origin.DELETED] if earlier else []
+    earlier = found[0].fingerprint if found else Fingerprint()
+    deleted = earlier.having(Origin.DELETED)
     if block.forms.forms and not block.forms.only:
-        deleted.append(Entry(Kind.FORMS, words=(form_hash(ONLY, block.target.word),), origin=Origin.DELETED))
-    everything = _compared(block, shared, replace(earlier or Fingerprint(), entries=deleted, training=None))
+        only = hashing.form_hash(hashing.ONLY, block.target.word)
+        deleted.append(HashedStatement(Kind.FORMS, words=(only,), origin=Origin.DELETED))
+    everything = _compared(block, shared, replace(earlier, statements=deleted, training=None))
     if block.learned or block.fingerprint:
         return replace(everything, is_lost=True)
-    return replace(everything, stale=(), changed=frozenset(), fingerprint=None)
+    return Edits(everything.own, deleted=everything.deleted)
 
 
-def _figures(block: Block) -> int:
-    learned = block.learned
-    return hash_number(RUN_BITS, learned.score.right, learned.score.total) if learned and learned.score else 0
+def edits_in(file: RuleFile, target: Target) -> Edits:
+    """The edits that show in a block: all but its deletions. That is quick where it stands as learned."""
+    item = file.blocks.stored[target] if isinstance(file.blocks, LazyBlocks) else None
+    if isinstance(item, UnparsedBlock) and not file.lists and fingerprints.is_sound(target, item.fingerprint):
+        return NO_EDITS
+    return edits(file.blocks[target], file.lists)
 
 
-def _place(entry: Entry) -> Hashable:
-    """What a statement's entries have in common in the fingerprint and now, if it is the same statement."""
-    if entry.kind == Kind.LIST:
-        return entry.kind, entry.head
-    return entry[:3] if entry.kind in SETS else entry[:4]
+def _figures_hash(block: Block) -> int:
+    score = block.learned and block.learned.score
+    return fingerprints.hash_number(fingerprints.RUN_BITS, score.right, score.total) if score else 0
+
+
+def _word_counts(statements: Iterable[HashedStatement]) -> WordCounts:
+    counts: WordCounts = defaultdict(Counter)
+    for one in statements:
+        counts[one.identity].update(one.words if one.kind in SETS else WHOLE)
+    return dict(counts)
 
 
 def _compared(block: Block, shared: Lists, fingerprint: Fingerprint) -> Edits:
+    """The edits that turn the block of this fingerprint into the one that stands."""
     fingerprint = _with_renaming(block, fingerprint)
-    hasher, named = Hasher(fingerprint.renamed), set(block.list_names())
+    hasher = Hasher(fingerprint.renamed)
     contents = hasher.contents(block, shared)
-    if list(entries_of(contents)) == fingerprint.entries:  # as nearly every block of a large file is
-        return Edits(fingerprint=fingerprint)
-    recorded: dict[Hashable, dict[Origin, Entry]] = defaultdict(dict)
-    for entry in fingerprint.entries:
-        recorded[_place(entry)][entry.origin] = entry
-    own: list[Item] = []
-    changed: set[Hashable] = set()
-    left: dict[Hashable, Counter[int]] = {}  # for each statement that stands, the words that it still has
-    unexplained = Counter(_place(entry) for entry, _ in contents)
-    unexplained.subtract(
-        _place(one) for one in fingerprint.entries if one.origin in (Origin.LEARNED, Origin.MOVED)
-    )
+    statements = list(recorded(contents, {}))
+    if statements == fingerprint.statements:  # as nearly every block of a large file is
+        return Edits(fingerprint=fingerprint, is_learned=True)
+    now, then = _word_counts(statements), _word_counts(fingerprint.having(*STANDING))
+    changed = {one for one in now if now[one] != then.get(one)}
+    changed |= {one for one in then if one not in now and one.kind != Kind.SHARED_LIST}
+
+    learned = _word_counts(fingerprint.having(Origin.LEARNED, Origin.MOVED))
+    own = set(_added(contents, now, learned))
+    lists = {name: hashing.hashed_shared_list(shared[name]) for name in block.list_names() if name in shared}
     heads = hasher.list_heads(block)
-    lists = {heads[one.name]: one for one in block.lists}
-    for entry, items in contents:
-        before = recorded.get(place := _place(entry), {})
-        learned = before.get(Origin.LEARNED) or before.get(Origin.MOVED)
-        if entry.kind not in SETS:
-            left[place] = Counter(entry.words)
-            if unexplained[place] > 0:  # a rule that was copied is the person's in both places
-                own += items
-                changed.update([place] * (Origin.OWN not in before))
-            continue
-        now, were = Counter(chain(*items.values())), Counter(learned.words if learned else ())
-        added = [item for item, hashes in items.items() if now[hashes[0]] > were[hashes[0]]]
-        if now != were + Counter(before[Origin.OWN].words if Origin.OWN in before else ()):
-            changed.add(place)
-        own += [lists[entry.head]] if entry.kind == Kind.LIST and not learned else sorted(added, key=str)
-        is_unused = entry.kind == Kind.LIST and learned and lists[entry.head].name not in named
-        left[place] = Counter(chain(*map(items.__getitem__, added))) if is_unused else now
-    standing = [entry for entry in fingerprint.entries if entry.origin != Origin.DELETED]
-    changed |= {_place(one) for one in standing if _place(one) not in left and one.kind != Kind.SHARED_LIST}
+    for listed in block.lists:
+        key = lists[listed.name] = HashedStatement(Kind.LIST, head=heads[listed.name])
+        if key not in learned:  # it is the person's as a whole
+            own = own.difference(ListWord(listed.name, value) for value in listed.values) | {listed}
+        elif listed.name not in block.list_names():  # its learned words went with the last rule that named it
+            now[key] -= learned[key]
 
-    order = [_place(entry) for entry in standing if entry.kind == Kind.RULE]
-    places = [_place(entry) for entry, _ in contents[: len(block.rules)]]
-    disordered = _out_of_order(order, places)
-    pinned = disordered | {_place(entry) for entry in standing if entry.origin == Origin.MOVED}
-    kinds = frozenset(place[0] for place in changed | disordered)  # type: ignore[index]
+    order = [one.identity for one in fingerprint.having(*STANDING) if one.kind == Kind.RULE]
+    deciding = list(zip(hashing.deciding(block), statements, strict=False))
+    just_moved = _out_of_order(order, statements)
+    pinned = just_moved | {one.identity for one in fingerprint.having(Origin.MOVED)}
+    moved = tuple(rule for rule, one in zip(block.rules, statements, strict=False) if one in pinned)
+    kinds = frozenset(one.kind for one in changed | just_moved)
 
-    def is_stale(statement: Rule | Otherwise, entry: Entry) -> bool:
-        cues = block.cue_lists if isinstance(statement, Otherwise) and statement.cues else ()
-        conditions = (
-            [statement.condition]
-            if isinstance(statement, Rule)
-            else [c.condition for s in cues for c in s.cues]
-        )
-        names = {match.list_name for one in conditions if one for match in matches_in(one) if match.list_name}
-        grounds: list[Hashable] = [(Kind.LIST, heads[name]) for name in names if name in heads]
-        grounds += [_place(shared_entry(shared[name])) for name in names if name in shared]
-        return not changed.isdisjoint([_place(entry), *grounds]) or (bool(cues) and Kind.CUES in kinds)
+    def is_stale(rule: Rule | Otherwise, hashed: HashedStatement) -> bool:
+        """Whether it has changed, or any of the lists or cues that it asks about."""
+        if isinstance(rule, Rule):
+            asking = Block(block.target, rules=(rule,))
+        else:
+            asking = Block(block.target, cue_lists=block.cue_lists if rule.cues else ())
+        grounds = {hashed, *(lists.get(name) for name in asking.list_names())}
+        return bool(grounds & changed or (asking.cue_lists and Kind.CUES in kinds))
 
-    stale, shifted = [], []
-    deciding: list[Rule | Otherwise] = [*block.rules, *filter(None, [block.otherwise])]
-    for at, (statement, (entry, _)) in enumerate(zip(deciding, contents, strict=False)):
-        above = order[: order.index(place)] if (place := _place(entry)) in order else order
-        if statement.figure and changed and is_stale(statement, entry):
-            stale.append(statement)
-        elif statement.figure and not set(above) <= set(places[:at]):
-            shifted.append(statement)
-    moved = tuple(rule for rule, place in zip(block.rules, places, strict=True) if place in pinned)
-    deleted = tuple(_deleted(fingerprint.entries, contents, left))
-    return Edits(tuple(own), moved, deleted, tuple(stale), tuple(shifted), kinds, fingerprint)
+    stale = tuple(rule for rule, one in deciding if rule.figure and is_stale(rule, one))
+    shifted = tuple(
+        rule
+        for at, (rule, one) in enumerate(deciding)
+        if rule.figure and rule not in stale and set(takewhile(one.__ne__, order)).difference(statements[:at])
+    )
+    deleted = tuple(_deleted(fingerprint, then, now))
+    return Edits(frozenset(own), moved, deleted, stale, shifted, kinds, fingerprint, is_learned=True)
 
 
-def _deleted(
-    recorded: Sequence[Entry], contents: Contents, left: dict[Hashable, Counter[int]]
-) -> Iterator[Entry]:
+def _added(contents: Contents, now: WordCounts, learned: WordCounts) -> Iterator[Item]:
+    """The items that stand more often than they were learned. A copied rule is added in both places."""
+    for statement, items in contents:
+        surplus = now[statement.identity] - learned.get(statement.identity, Counter())
+        yield from (item for item, hashes in items.items() if (hashes or WHOLE)[0] in surplus)
+
+
+def _deleted(fingerprint: Fingerprint, then: WordCounts, now: WordCounts) -> Iterator[HashedStatement]:
     """What has gone, now or earlier. A sense stands for its rules and words, which return if it does."""
-    senses = {0, name_hash(""), *(entry.sense for entry, _ in contents)}
-    has_otherwise = any(entry.kind == Kind.OTHERWISE for entry, _ in contents)
-    # Whoever does away with cues altogether has not judged their words.
-    asks_cues = any(entry.kind == Kind.OTHERWISE and entry.head for entry, _ in contents)
-    standing: dict[Hashable, Counter[int]] = defaultdict(Counter)
-    for entry in recorded:
-        standing[_place(entry)].update(entry.words if entry.origin != Origin.DELETED else ())
-    sets: dict[Hashable, Entry] = {}
-    for entry in recorded:
-        place, gone = _place(entry), entry._replace(origin=Origin.DELETED)
-        if entry.kind == Kind.SENSE and entry.sense not in senses:
+
+    def any_points(one: HashedStatement) -> HashedStatement:
+        """A cue whose points were changed is not deleted."""
+        return one.identity._replace(head=one.head >> POINT_BITS) if one.kind == Kind.CUES else one.identity
+
+    added: dict[HashedStatement, set[int]] = defaultdict(set)
+    for one, words in now.items():
+        added[any_points(one)].update(words - then.get(one, Counter()))
+    senses = {0, name_hash(""), *(one.sense for one in now)}
+    otherwise = next((one for one in now if one.kind == Kind.OTHERWISE), None)
+    asks_cues = otherwise and otherwise.head
+    sets: dict[HashedStatement, HashedStatement] = {}
+    for one in fingerprint.statements:
+        gone, key = one._replace(origin=Origin.DELETED), one.identity
+        if one.kind == Kind.SENSE and one.sense not in senses:
             yield gone._replace(words=())
-        elif entry.kind == Kind.OTHERWISE and not has_otherwise and (entry.sense in senses or entry == gone):
+        elif one != gone and (one.sense not in senses or (one.kind == Kind.CUES and not asks_cues)):
+            continue  # whoever does away with a sense, or with all cues, has not judged the words
+        elif one.kind == Kind.OTHERWISE and not otherwise:
             yield gone
-        elif entry.sense not in senses and entry != gone:
-            continue
-        elif entry.kind == Kind.RULE and place not in left:
-            yield gone._replace(words=()) if entry.origin == Origin.OWN else gone
-        elif entry.kind in SETS and (entry.kind != Kind.CUES or asks_cues or entry == gone):
-            now = left.get(place, Counter())
-            words = (
-                set(entry.words) - (now - standing[place]).keys()
-                if entry == gone
-                else set(standing[place] - now)
-            )
-            sets[place] = gone._replace(
-                words=tuple(sorted(words.union(sets.get(place, gone._replace(words=())).words)))
-            )
-    for entry in sets.values():
-        if entry.kind == Kind.CUES:  # a cue whose points were changed is not deleted
-            cues = (
-                (one, left[_place(one)])
-                for one, _ in contents
-                if one[:2] == entry[:2] and one.head >> POINT_BITS == entry.head >> POINT_BITS
-            )
-            added = {word for one, now in cues for word in now - standing[_place(one)]}
-            entry = entry._replace(words=tuple(word for word in entry.words if word not in added))
-        if entry.words:
-            yield entry
+        elif one.kind == Kind.RULE and key not in now:
+            yield gone._replace(words=()) if one.origin == Origin.OWN else gone
+        elif one.kind in SETS:
+            lost = set(one.words if one == gone else then[key] - now.get(key, Counter()))
+            lost.update(sets[key].words if key in sets else ())
+            sets[key] = gone._replace(words=tuple(sorted(lost - added[any_points(one)])))
+    yield from (one for one in sets.values() if one.words)
 
 
-def _out_of_order(before: Sequence[Hashable], now: Sequence[Hashable]) -> set[Hashable]:
+def _out_of_order(before: Sequence[HashedStatement], now: Sequence[HashedStatement]) -> set[HashedStatement]:
     """The fewest rules whose moving explains the order. Where two were swapped, it is both."""
     ranks = {rule: at for at, rule in enumerate(dict.fromkeys(before))}
     order = [ranks[rule] for rule in dict.fromkeys(now) if rule in ranks]
-    if order == sorted(order):
-        return set()
-    kept = _longest_rise(order) & {-one for one in _longest_rise(-one for one in reversed(order))}
+    kept = longest_rise(order) & {-one for one in longest_rise(-one for one in reversed(order))}
     return {rule for rule in now if rule in ranks and ranks[rule] not in kept}
 
 
-def _longest_rise(numbers: Iterable[int]) -> set[int]:
-    runs: list[list[int]] = []
+def longest_rise(numbers: Iterable[int]) -> set[int]:
+    """The members of a longest increasing subsequence."""
+    runs: list[list[int]] = [[]]  # the best of each length
     for number in numbers:
-        length = bisect_left(runs, number, key=lambda run: run[-1])
-        runs[length : length + 1] = [[*(runs[length - 1] if length else []), number]]
+        length = bisect_left(runs, number, lo=1, key=lambda run: run[-1])
+        runs[length : length + 1] = [[*runs[length - 1], number]]
     return set(runs[-1])
 
 
 def _with_renaming(block: Block, fingerprint: Fingerprint) -> Fingerprint:
     """The fingerprint, knowing that a sense which has gone lives on where most of its rules and words are."""
-    hasher, merged, names = Hasher(dict(fingerprint.renamed)), dict(fingerprint.merged), block.sense_names()
-    standing = [entry for entry in fingerprint.entries if entry.origin != Origin.DELETED]
-    known = [entry.sense for entry in standing if entry.kind == Kind.SENSE]
-    present = set(map(hasher.sense, names))
-    if not (gone := [key for key in known if key not in present]):
+    standing, names = fingerprint.having(*STANDING), block.sense_names()
+    known = [one.sense for one in standing if one.kind == Kind.SENSE]
+    keys = {name: Hasher(fingerprint.renamed).sense(name) for name in names}
+    gone = {key: _evidence(standing, key) for key in known if key not in keys.values()}
+    if not gone:
         return fingerprint
 
-    def evidence(entries: Iterable[Entry], key: int) -> set[tuple[int, int]]:
-        own = (one for one in entries if one.sense == key and one.kind in (Kind.RULE, Kind.LIST, Kind.CUES))
-        return {(one.head * (one.kind != Kind.LIST), word) for one in own for word in one.words or [0]}
+    def evidence_now(name: str, key: int) -> set[tuple[int, int]]:
+        hasher = Hasher(fingerprint.renamed | {name_hash(name): key})
+        return _evidence(recorded(hasher.contents(block, {}), {}), key)
 
-    def shared(name: str, key: int, trial: Hasher) -> tuple[int, int, int]:
-        before, now = (
-            evidence(standing, key),
-            evidence(entries_of(trial.contents(block, {})), trial.sense(name)),
-        )
-        return len(before & now), len(before), len(now)
-
-    new = [name for name in names if hasher.sense(name) not in known]
-    for name in new:
-        for key in gone:
-            both, before, now = shared(name, key, Hasher(hasher.renamed | {name_hash(name): key}))
-            # Of senses with no rule or cue, only a single pair can be told to be the same.
-            if 2 * both > min(before, now) or (not before and len(gone) == 1 and new[-1] == name):
-                hasher.renamed[name_hash(name)] = key
-                gone.remove(key)
-                break
-    for key in gone:
-        for name in names:
-            both, before, _ = shared(name, key, hasher)
-            if 2 * both > before + len(evidence(standing, key) & evidence(standing, hasher.sense(name))):
-                merged[key] = hasher.sense(name)
-    kept = (
-        one
-        for one in fingerprint.entries
-        if one.kind != Kind.SENSE or one.sense not in gone or one.sense not in merged
-    )
-    entries = [
-        one._replace(sense=merged.get(one.sense, one.sense)) if one.sense in gone else one for one in kept
-    ]
+    found = hashing.renamed_senses([name for name in names if keys[name] not in known], gone, evidence_now)
+    gone = {key: its for key, its in gone.items() if key not in found.values()}
+    merged = fingerprint.merged | {
+        key: into
+        for key, its in gone.items()
+        for name, into in (keys | found).items()
+        if 2 * len(its & evidence_now(name, into)) > len(its) + len(its & _evidence(standing, into))
+    }
+    statements = []
+    for one in fingerprint.statements:
+        if one.sense not in gone or one.sense not in merged:
+            statements.append(one)
+        elif one.kind != Kind.SENSE:
+            statements.append(one._replace(sense=merged[one.sense]))
+    renamed = fingerprint.renamed | {name_hash(name): key for name, key in found.items()}
     settings = 0 if gone else fingerprint.settings  # rules that were learned among other senses cannot stand
-    return replace(fingerprint, entries=entries, renamed=hasher.renamed, merged=merged, settings=settings)
+    return replace(fingerprint, statements=statements, renamed=renamed, merged=merged, settings=settings)
+
+
+def _evidence(statements: Iterable[HashedStatement], sense: int) -> set[tuple[int, int]]:
+    """The words of a sense's rules, lists and cues, each with what asks for it."""
+    its = (one for one in statements if one.sense == sense and one.kind in (Kind.RULE, Kind.LIST, Kind.CUES))
+    return {(one.head * (one.kind != Kind.LIST), word) for one in its for word in one.words or [0]}
 
 
 def renaming(block: Block) -> Callable[[str], str]:
     """From a label to the name that its sense has in the block, if renamed or just spelt otherwise."""
-    fingerprint, present = edits(block).fingerprint or Fingerprint(), block.sense_names()
-    key = Hasher(fingerprint.renamed).sense
+    found, present = edits(block), block.sense_names()
+    key = found.hasher.sense
     names = {key(name): name for name in present}
-    by_key = {gone: names[into] for gone, into in fingerprint.merged.items() if into in names}
-    by_key |= {first: names[first] for first in fingerprint.renamed.values() if first in names}
+    by_key = {gone: names[into] for gone, into in found.fingerprint.merged.items() if into in names}
+    by_key |= {first: names[first] for first in found.fingerprint.renamed.values() if first in names}
     by_spelling = {_plain(name): name for name in reversed(present)}
     return lambda label: (
         label if label in present else by_key.get(key(label)) or by_spelling.get(_plain(label), label)
@@ -352,54 +269,24 @@ def _plain(name: str) -> str:
     return " ".join(fold(name).replace("_", " ").split())
 
 
-def with_fingerprint(
-    block: Block,
-    lists: Lists,
-    earlier: Edits | None = None,
-    *,
-    training: Training | None = None,
-    settings: int = 0,
-    tree: tuple[Sequence[Rule | Otherwise], Lists] | None = None,
-) -> Block:
-    """The block, recorded as just learned. All in it counts as learned, but for the `earlier` edits."""
-    earlier = earlier or Edits()
-    own, own_lists = earlier.owned, {one.name for one in earlier.own if isinstance(one, WordList)}
+def with_fingerprint(block: Block, lists: Lists, earlier: Edits = NO_EDITS, **run: Any) -> Block:
+    """The block, recorded as just learned. All in it counts as learned, but for the `earlier` edits.
 
-    def origin(item: Item) -> Origin:
-        if item in own or (isinstance(item, ListWord) and item.name in own_lists):
-            return Origin.OWN
-        return Origin.MOVED if item in earlier.moved else Origin.LEARNED
-
-    contents = earlier.hasher.contents(block, lists)
-    entries = list(entries_of(contents, origin) if own or earlier.moved else entries_of(contents))
-    is_theirs = any(entry.origin != Origin.LEARNED for entry in entries)
-    before = earlier.fingerprint or Fingerprint()
-    fingerprint = Fingerprint(
-        [*entries, *sorted({one for one in earlier.deleted if one.sense or one.kind != Kind.RULE})],
-        _figures(block),
-        settings,
-        tree_hash(*tree) if tree else before.tree,
-        training,
-        before.renamed,
-        before.merged,
-        before.format1,
-    )
-    return replace(
-        block, fingerprint=f"{NO_CHECKSUM if is_theirs else UNSEALED} {fingerprint.text(block.target)}"
-    )
-
-
-def list_fingerprint(word_list: WordList) -> str:
-    """The fingerprint of a shared list. It covers any comment that the learner gave it."""
-    comments = [*word_list.above, word_list.beside, *(one.comment for one in word_list.inside)]
-    return list_state(word_list) + (f" {hashed(*comments)}" if any(comments) else "")
+    `run` has those of the fingerprint's `training`, `settings` and `tree` that are not as they were earlier.
+    """
+    origins: dict[Item, Origin] = dict.fromkeys(earlier.moved, Origin.MOVED)
+    for item in earlier.own:
+        words = [ListWord(item.name, value) for value in item.values] if isinstance(item, WordList) else []
+        origins |= dict.fromkeys([item, *words], Origin.OWN)
+    statements = list(recorded(earlier.hasher.contents(block, lists), origins))
+    is_theirs = any(one.origin != Origin.LEARNED for one in statements)
+    # A rule with no sense stands in for one that was deleted from a file of format 1.
+    statements += sorted({one for one in earlier.deleted if one.sense or one.kind != Kind.RULE})
+    fingerprint = replace(earlier.fingerprint, statements=statements, figures=_figures_hash(block), **run)
+    checksum = fingerprints.NO_CHECKSUM if is_theirs else fingerprints.UNSEALED
+    return replace(block, fingerprint=f"{checksum} {fingerprint.text(block.target)}")
 
 
 def is_learned_list(word_list: WordList) -> bool:
-    """Whether a shared list was learned, and still has just the learned values."""
-    return word_list.fingerprint.partition(" ")[2].startswith(list_state(word_list))
-
-
-def was_deleted(rule_file: RuleFile, name: Target | str) -> bool:
-    """Whether a person deleted this learned block, or the learned list of this name."""
-    return key_of(name) in rule_file.deleted
+    """Whether a shared list was learned, as in format 1, and still has just the learned values."""
+    return word_list.fingerprint.partition(" ")[2].startswith(hashing.shared_list_hash(word_list))

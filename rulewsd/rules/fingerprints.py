@@ -12,12 +12,12 @@ git can merge changes to different words. `edits` compares a block with its fing
 import re
 from base64 import b64decode, b64encode
 from binascii import crc32
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
 from hashlib import blake2b
-from heapq import nsmallest
+from itertools import chain
 from typing import NamedTuple
 
 from rulewsd.corpus.record import Record
@@ -32,6 +32,7 @@ NO_CHECKSUM = "-"  # the block holds a person's work, so it is always read and c
 KEY_LENGTH, CHECKSUM_LENGTH, CHECK_LENGTH = 8, 5, 3  # characters
 # A word's hash is short enough that thousands of words share it, so the word cannot be read from it.
 WORD_BITS, HEAD_BITS, SENSE_BITS, RUN_BITS = 13, 14, 16, 10
+POINT_BITS = 7  # the last bits of the head of a line of cues; the others are for its feature
 FLAGS = 4  # hashes below this take one bit each. They stand for the usual kinds of list, and for ONLY
 SMALL_SAMPLE, LARGE_SAMPLE, MANY_EXAMPLES = 4, 8, 200
 SAMPLE_BITS = 15  # of an example's hash, beyond those that tell the training examples apart
@@ -40,6 +41,7 @@ WINDOW = 60  # characters on each side of an example's target
 
 _LINE = re.compile(rf"\n{MARK}(?: (.*))?$", re.MULTILINE)
 _KEY = re.compile(rf"[A-Za-z0-9+/]{{{KEY_LENGTH}}}")
+_FORMAT1_EDITS = re.compile(" (?:o=|m=|!)")
 _WORDS = re.compile(r"[!-\u052f]+|\S")  # a character of a script without spaces counts as a word
 _HASH_BITS = 96
 
@@ -70,15 +72,10 @@ def meaning(condition: Condition | None) -> str:
     return f"{type(condition).__name__}{least}({chr(2).join(sorted(map(meaning, parts)))})"
 
 
-# The lines
-
-
-@lru_cache(1 << 16)
 def key_of(name: Target | str) -> str:
     """The key of a block's target, or of a shared list's name."""
-    return hash_text(
-        KEY_LENGTH, f"LIST {name}" if isinstance(name, str) else f"WORD {name.pos or ''} {name.word}"
-    )
+    statement = f"LIST {name}" if isinstance(name, str) else f"WORD {name.pos or ''} {name.word}"
+    return hash_text(KEY_LENGTH, statement)
 
 
 def checksum(text: str) -> str:
@@ -96,7 +93,7 @@ def split_fingerprints(text: str) -> tuple[str, dict[str, str]]:
     pieces, key = _LINE.split(text[start:]), ""
     found: dict[str, str] = {}
     for line in pieces[1::2]:
-        if key and line and line.startswith(" "):
+        if key and line and line[0] == " ":
             found[key] += line.strip()
             continue
         key, _, rest = (line or "").rstrip().partition(" ")
@@ -112,8 +109,8 @@ def split_fingerprints(text: str) -> tuple[str, dict[str, str]]:
 def is_as_learned(fingerprint: str, text: str) -> bool:
     """Whether this is the very text that `learn` wrote, and none of it is a person's."""
     sealed, _, body = fingerprint.partition(" ")
-    has_format1_edits = any(field in body for field in (" o=", " m=", " !"))
-    return len(sealed) >= CHECKSUM_LENGTH and checksum(text).startswith(sealed) and not has_format1_edits
+    is_intact = len(sealed) >= CHECKSUM_LENGTH and checksum(text).startswith(sealed)
+    return is_intact and not _FORMAT1_EDITS.search(body)
 
 
 def write_fingerprints(entries: Iterable[tuple[Target | str, str, str]], deleted: Iterable[str] = ()) -> str:
@@ -122,9 +119,8 @@ def write_fingerprints(entries: Iterable[tuple[Target | str, str, str]], deleted
     for name, fingerprint, text in entries:
         if fingerprint.startswith(UNSEALED):
             fingerprint = checksum(text)[:CHECKSUM_LENGTH] + fingerprint.removeprefix(UNSEALED)
-        if fingerprint:
-            by_key[key_of(name)] = fingerprint
-    lines = [BANNER] if by_key else []
+        by_key[key_of(name)] = fingerprint
+    lines = [BANNER]
     for key, fingerprints in sorted(by_key.items()):
         for fingerprint in fingerprints.split("\n"):
             line = f"{MARK} {key} {fingerprint}".rstrip()
@@ -133,10 +129,7 @@ def write_fingerprints(entries: Iterable[tuple[Target | str, str, str]], deleted
                 line = f"{MARK}  {line[WIDTH:]}"
             lines.append(line)
         lines.append("")
-    return "\n".join([*lines[:-1], MARK]) if lines else ""
-
-
-# The training data
+    return "\n".join([*lines[:-1], MARK]) if by_key else ""
 
 
 class Training(NamedTuple):
@@ -149,11 +142,11 @@ class Training(NamedTuple):
 
     @classmethod
     def of(cls, records: Sequence[Record]) -> "Training":
-        parities = 0
-        for record, hashed in zip(records, hashes := list(map(_example_hash, records)), strict=True):
+        hashes, parities = list(map(_example_hash, records)), 0
+        for record, hashed in zip(records, hashes, strict=True):
             parities ^= 1 << (hashed + _label_hash(record.senses)) % PARITY_BITS
         size = LARGE_SAMPLE if len(records) >= MANY_EXAMPLES else SMALL_SAMPLE
-        return cls(len(records), tuple(nsmallest(size, _shortened(hashes, len(records)))), parities)
+        return cls(len(records), tuple(sorted(_shortened(hashes, len(records)))[:size]), parities)
 
     def share_among(self, records: Iterable[Record]) -> float:
         """An estimate of the share of the examples that are among the records, by their text alone."""
@@ -195,9 +188,6 @@ def _shortened(hashes: Iterable[int], examples: int) -> set[int]:
     return {one >> dropped for one in hashes}
 
 
-# A block's fingerprint
-
-
 class Kind(IntEnum):
     RULE, LIST, CUES, SENSE, OTHERWISE, FORMS, SHARED_LIST = range(7)
 
@@ -206,10 +196,16 @@ class Origin(IntEnum):
     LEARNED, OWN, DELETED, MOVED = range(4)
 
 
-class Entry(NamedTuple):
+SETS = (Kind.LIST, Kind.CUES, Kind.FORMS)  # their words are added and deleted one by one
+_FLAGGED = (Kind.RULE, Kind.FORMS)
+# A block has one FORMS, and a SENSE is known by its sense. An OTHERWISE asks the cues or not.
+_HEAD_BITS = dict.fromkeys(Kind, HEAD_BITS) | {Kind.SENSE: 0, Kind.FORMS: 0, Kind.OTHERWISE: 1}
+
+
+class HashedStatement(NamedTuple):
     """The hashes of a statement: of its sense, of all else that identifies it, and of each of its words.
 
-    A list's own words and its deleted ones have entries of their own, with the same `head`.
+    A set is recorded once for each origin that its words have, with the same `head`.
     """
 
     kind: Kind
@@ -218,12 +214,18 @@ class Entry(NamedTuple):
     words: tuple[int, ...] = ()  # sorted
     origin: Origin = Origin.LEARNED
 
+    @property
+    def identity(self) -> "HashedStatement":
+        """What stays the same while a person edits a set's words, or uses a list for another sense."""
+        sense = 0 if self.kind == Kind.LIST else self.sense
+        return HashedStatement(self.kind, sense, self.head, () if self.kind in SETS else self.words)
+
 
 @dataclass(frozen=True)
 class Fingerprint:
     """What a block said when it was last learned, and what it was learned from."""
 
-    entries: Sequence[Entry] = ()
+    statements: Sequence[HashedStatement] = ()
     figures: int = 0  # a hash of the WORD line's figures, which tells one run's fingerprint from another's
     settings: int = 0  # a hash of the options and descriptions
     tree: int = 0  # a hash of the tree's rules and lists
@@ -231,6 +233,10 @@ class Fingerprint:
     renamed: dict[int, int] = field(default_factory=dict)  # the hashes of senses' first names, by later ones
     merged: dict[int, int] = field(default_factory=dict)  # the sense that each went into
     format1: str = ""  # what a person had deleted from a file of format 1, in its hashes
+
+    def having(self, *origins: Origin) -> list[HashedStatement]:
+        """The statements of these origins."""
+        return [one for one in self.statements if one.origin in origins]
 
     def text(self, target: Target) -> str:
         """The fingerprint in base 64, after a check on it. What changes most often comes first."""
@@ -242,22 +248,17 @@ class Fingerprint:
         bits.fixed(width := max(sample, default=0).bit_length(), 6)
         bits.numbers(sample, width)
         bits.fixed(parities, PARITY_BITS)
-        senses = {0: 0}
-        for entry in self.entries:
-            senses.setdefault(entry.sense, len(senses))
-        pairs = (
-            [one for pair in sorted(mapping.items()) for one in pair]
-            for mapping in (self.renamed, self.merged)
-        )
-        for hashes in (list(senses)[1:], *pairs):
+        senses = list(dict.fromkeys(one.sense for one in self.statements if one.sense))
+        renamed, merged = (list(chain(*sorted(one.items()))) for one in (self.renamed, self.merged))
+        for hashes in (senses, renamed, merged):
             bits.number(len(hashes))
             for one in hashes:
                 bits.fixed(one, SENSE_BITS)
-        bits.number(len(self.entries))
-        for kind, sense, head, words, origin in self.entries:
+        bits.number(len(self.statements))
+        for kind, sense, head, words, origin in self.statements:
             bits.fixed(kind, 3)
             bits.number(origin)
-            bits.fixed(senses[sense], (len(senses) - 1).bit_length())
+            bits.fixed(senses.index(sense) + 1 if sense else 0, len(senses).bit_length())
             bits.fixed(head, _HEAD_BITS[kind])
             if kind in _FLAGGED:
                 bits.fixed(sum(1 << one for one in words if one < FLAGS), FLAGS)
@@ -266,45 +267,41 @@ class Fingerprint:
         return hash_text(CHECK_LENGTH, key_of(target), body) + body
 
     @classmethod
-    def _read(cls, body: str) -> "Fingerprint":
+    def read(cls, body: str) -> "Fingerprint":
+        """The reverse of `text`, given what follows the check."""
         packed, _, format1 = body.partition(".")
         bits = _BitReader(packed)
         figures, settings, tree = (bits.fixed(RUN_BITS) for _ in range(3))
         training = Training(bits.number(), bits.numbers(bits.fixed(6)), bits.fixed(PARITY_BITS))
         senses, *pairs = ([bits.fixed(SENSE_BITS) for _ in range(bits.number())] for _ in range(3))
         renamed, merged = (dict(zip(one[::2], one[1::2], strict=True)) for one in pairs)
-        entries = []
+        statements = []
         for _ in range(bits.number()):
             kind, origin = Kind(bits.fixed(3)), Origin(bits.number())
             sense = [0, *senses][bits.fixed(len(senses).bit_length())]
             head, flags = bits.fixed(_HEAD_BITS[kind]), bits.fixed(FLAGS * (kind in _FLAGGED))
             words = (*(one for one in range(FLAGS) if flags >> one & 1), *bits.numbers(WORD_BITS))
-            entries.append(Entry(kind, sense, head, words, origin))
-        return cls(
-            entries, figures, settings, tree, training if training.sample else None, renamed, merged, format1
-        )
+            statements.append(HashedStatement(kind, sense, head, words, origin))
+        labelled = training if training.sample else None
+        return cls(statements, figures, settings, tree, labelled, renamed, merged, format1)
 
 
-_FLAGGED = (Kind.RULE, Kind.FORMS)
-# A block has one FORMS, and a SENSE is known by its sense. An OTHERWISE asks the cues or not.
-_HEAD_BITS = dict.fromkeys(Kind, HEAD_BITS) | {Kind.SENSE: 0, Kind.FORMS: 0, Kind.OTHERWISE: 1}
-
-
-def _sound_bodies(target: Target, text: str) -> list[str]:
-    bodies = (line.partition(" ")[2] for line in text.split("\n"))
-    checked = ((body[:CHECK_LENGTH], body[CHECK_LENGTH:]) for body in bodies)
-    return [body for check, body in checked if check == hash_text(CHECK_LENGTH, key_of(target), body)]
+def _sound_bodies(target: Target, text: str) -> Iterator[str]:
+    for line in text.split("\n"):
+        checked = line.partition(" ")[2]
+        if checked[:CHECK_LENGTH] == hash_text(CHECK_LENGTH, key_of(target), checked[CHECK_LENGTH:]):
+            yield checked[CHECK_LENGTH:]
 
 
 def is_sound(target: Target, text: str) -> bool:
     """Whether a block has an undamaged fingerprint of format 2. This is far quicker than reading it."""
-    return bool(_sound_bodies(target, text))
+    return any(_sound_bodies(target, text))
 
 
 @lru_cache(64)
 def read_fingerprints(target: Target, text: str) -> list[Fingerprint]:
     """A block's sound fingerprints: one, or none where it is damaged, or several after a merge."""
-    return list(map(Fingerprint._read, _sound_bodies(target, text)))
+    return list(map(Fingerprint.read, _sound_bodies(target, text)))
 
 
 def read_format1(block: Block) -> dict[str, list[list[str]]]:
@@ -312,11 +309,11 @@ def read_format1(block: Block) -> dict[str, list[list[str]]]:
     check, _, body = block.fingerprint.partition("\n")[0].partition(" !")[0].partition(" ")[2].partition(" ")
     fields: dict[str, list[list[str]]] = {}
     for one in body.split() if body and check == hash_text(5, key_of(block.target), body) else ():
-        fields.setdefault(one[0], []).append([one[at : at + 5] for at in range(2, len(one), 5)])
+        fields.setdefault(one[0], []).append(re.findall(".{1,5}", one[2:]))
     return fields
 
 
-def format1_number(hashed: str, bits: int) -> int:
+def format1_number(hashed: str, bits: int = SENSE_BITS) -> int:
     """The first bits of a hash of format 1."""
     return int.from_bytes(b64decode(f"{hashed}AAA")) >> (48 - bits)
 
@@ -339,11 +336,6 @@ def was_learned_with(block: Block, rules: Sequence[Rule | Otherwise], lists: Lis
     return tree_hash(rules, lists) in (one.tree for one in read_fingerprints(block.target, block.fingerprint))
 
 
-def _low_bits(count: int, bits: int) -> int:
-    """The Rice parameter for the gaps between so many numbers of so many bits."""
-    return max(0, bits - count.bit_length())
-
-
 class _BitWriter:
     def __init__(self) -> None:
         self._bits = 1  # the leading one keeps the zeros that follow it
@@ -358,7 +350,7 @@ class _BitWriter:
     def numbers(self, values: Sequence[int], bits: int) -> None:
         """Sorted numbers, by Rice's code for their gaps. Among 50 words a hash takes 9 bits, not 13."""
         self.number(len(values))
-        low = _low_bits(len(values), bits)
+        low = max(0, bits - len(values).bit_length())
         for gap in map(int.__sub__, values, [0, *values]):
             self._bits = (self._bits << (gap >> low) + 1 | 1) << low | gap % (1 << low)
 
@@ -388,7 +380,7 @@ class _BitReader:
 
     def numbers(self, bits: int) -> tuple[int, ...]:
         count, values = self.number(), [0]
-        low = _low_bits(count, bits)
+        low = max(0, bits - count.bit_length())
         for _ in range(count):
             values.append(values[-1] + (self._zeros() << low | self.fixed(low)))
         return tuple(values[1:])

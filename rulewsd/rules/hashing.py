@@ -2,44 +2,32 @@
 
 from binascii import crc32
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rulewsd.features import TARGET
 from rulewsd.rules.fingerprints import (
     FLAGS,
     HEAD_BITS,
+    POINT_BITS,
     SENSE_BITS,
     WORD_BITS,
-    Entry,
+    HashedStatement,
     Kind,
     Origin,
     hash_number,
     hash_text,
     meaning,
 )
-from rulewsd.rules.model import (
-    Block,
-    Condition,
-    Cue,
-    Lists,
-    Match,
-    Not,
-    Otherwise,
-    Rule,
-    Sense,
-    WordList,
-)
+from rulewsd.rules.model import Block, Condition, Cue, Lists, Match, Not, Otherwise, Rule, Sense, WordList
 from rulewsd.rules.spelling import kind_of
 
 ONLY = "\0ONLY"  # the ONLY of `ONLY FORMS`, which is added and deleted as a form is
 SHORTEST_TELLING = 4  # letters; a deleted phrase bars its longest word only if that is no function word
-POINT_BITS = 7  # the last bits of the head of a line of cues; the others are for its feature
 LIST_KINDS = ("words", "keywords", "neighbours", "phrases")  # as learned lists' names mostly end
-SETS = (Kind.LIST, Kind.CUES, Kind.FORMS)  # their words are added and deleted one by one
 
 
 class CueValue(NamedTuple):
@@ -57,31 +45,41 @@ class ListWord(NamedTuple):
     value: str
 
 
-Item = Rule | CueValue | ListWord | WordList | Sense | Otherwise | str  # a string is a form
-Contents = list[tuple[Entry, dict[Item, tuple[int, ...]]]]  # statements, with the hashes of each item in them
+# What a person can add or delete. A string is a form.
+Item = Rule | CueValue | ListWord | WordList | Sense | Otherwise | str
+# A block's statements, each with its items. The items of a set have their words' hashes, and the set none.
+Contents = list[tuple[HashedStatement, dict[Item, tuple[int, ...]]]]
+Key = TypeVar("Key")
+
+
+def singles(match: Match) -> list[Match]:
+    """A condition for each value of a set."""
+    return [Match(match.feature, frozenset({value})) for value in sorted(match.values)]
 
 
 def values_in(sense: str, cue: Cue) -> list[CueValue]:
-    if isinstance(match := cue.condition, Match) and not match.list_name:
-        return [
-            CueValue(sense, Match(match.feature, frozenset({v})), cue.points) for v in sorted(match.values)
-        ]
+    """A line of cues, split into its values."""
+    if isinstance(cue.condition, Match) and not cue.condition.list_name:
+        return [CueValue(sense, one, cue.points) for one in singles(cue.condition)]
     return [CueValue(sense, cue.condition, cue.points)]
 
 
-def cue_values(block: Block) -> Iterator[CueValue]:
-    for listed in block.cue_lists:
-        for cue in listed.cues:
-            yield from values_in(listed.sense, cue)
+def cue_values(block: Block) -> list[CueValue]:
+    return [one for listed in block.cue_lists for cue in listed.cues for one in values_in(listed.sense, cue)]
 
 
-def asked_for(condition: Condition, wanted: bool = True) -> list[Match]:
+def deciding(block: Block) -> list[Rule | Otherwise]:
+    """The rules, and then any OTHERWISE."""
+    return [*block.rules, *filter(None, [block.otherwise])]
+
+
+def asked_for(condition: Condition | None, wanted: bool = True) -> list[Match]:
     """The single conditions that are not negated."""
     if isinstance(condition, Match):
         return [condition] * wanted
     if isinstance(condition, Not):
         return asked_for(condition.part, not wanted)
-    return [match for part in condition.parts for match in asked_for(part, wanted)]
+    return [match for part in condition.parts for match in asked_for(part, wanted)] if condition else []
 
 
 def with_matches(condition: Condition, change: Callable[[Match], Match]) -> Condition:
@@ -92,20 +90,6 @@ def with_matches(condition: Condition, change: Callable[[Match], Match]) -> Cond
         return Not(with_matches(condition.part, change))
     parts = tuple(with_matches(part, change) for part in condition.parts)
     return replace(condition, parts=parts)  # type: ignore[arg-type]  # the parts of a count stay matches
-
-
-def with_list_names(condition: Condition, new_name: Callable[[str], str]) -> Condition:
-    """The condition with its lists under other names."""
-    return with_matches(
-        condition, lambda one: Match(one.feature, one.values, one.list_name and new_name(one.list_name))
-    )
-
-
-def list_senses(block: Block) -> dict[str, str]:
-    """The sense that each list speaks for: that of the first rule or cue that asks for it."""
-    asking = ((sense, one.condition) for sense, one in block.conditional() if one.condition)
-    found = [(match.list_name, sense) for sense, condition in asking for match in asked_for(condition)]
-    return {name: sense for name, sense in reversed(found) if name}
 
 
 def word_hash(word: str) -> int:
@@ -138,37 +122,40 @@ def is_about_words(match: Match) -> bool:
     return kind_of(match.feature) in ("token", "tokens") and match.feature.name != "word[0]"
 
 
-def match_hashes(match: Match) -> list[tuple[int, ...]]:
-    """The hashes of each value that a match asks for, or of the kind of list that it names."""
+def match_hashes(match: Match) -> tuple[int, ...]:
+    """The hashes of the values that a match asks for, or of the kind of list that it names."""
     if match.list_name:
         kind = match.list_name.rpartition("_")[2]
-        return [(LIST_KINDS.index(kind) if kind in LIST_KINDS else word_hash(f"LIST {kind}"),)]
+        return (LIST_KINDS.index(kind) if kind in LIST_KINDS else word_hash(f"LIST {kind}"),)
     if is_about_words(match):
-        return [_value_hashes(value) for value in sorted(match.values)]
-    return [(word_hash(f"{match.feature.name} {value}"),) for value in sorted(match.values)]
+        return tuple(one for value in match.values for one in _value_hashes(value))
+    return tuple(word_hash(f"{match.feature.name} {value}") for value in match.values)
 
 
-def condition_hashes(condition: Condition) -> tuple[int, ...]:
+def condition_hashes(condition: Condition) -> set[int]:
     """The hashes of the words and lists that a rule asks for."""
-    matches = asked_for(condition)
-    return tuple(sorted({one for match in matches for hashes in match_hashes(match) for one in hashes}))
+    return {one for match in asked_for(condition) for one in match_hashes(match)}
 
 
 @lru_cache(1 << 12)
-def name_hash(name: str) -> int:
-    return hash_number(SENSE_BITS, "SENSE", name) or 1
+def name_hash(sense: str) -> int:
+    return hash_number(SENSE_BITS, "SENSE", sense) or 1
 
 
 @lru_cache(1 << 10)  # many blocks name the same long list
-def list_state(word_list: WordList) -> str:
+def shared_list_hash(word_list: WordList) -> str:
     return hash_text(5, "LIST", word_list.name, *sorted(word_list.values))
+
+
+def hashed_shared_list(word_list: WordList) -> HashedStatement:
+    return HashedStatement(Kind.SHARED_LIST, 0, hash_number(HEAD_BITS, shared_list_hash(word_list)))
 
 
 @dataclass(frozen=True)
 class Hasher:
     """Hashes statements. A sense counts by its first name, so renaming it changes nothing else."""
 
-    renamed: dict[int, int] = field(default_factory=dict)
+    renamed: Mapping[int, int]  # as in `Fingerprint`
 
     def sense(self, name: str) -> int:
         return self.renamed.get(key := name_hash(name), key)
@@ -176,7 +163,7 @@ class Hasher:
     def list(self, name: str) -> int:
         """A list such as `sauce_words` is the same list when it is renamed with its sense."""
         sense, _, kind = name.rpartition("_")
-        return _list_hash(self.sense(sense), kind)
+        return hash_number(64, self.sense(sense), kind)
 
     def list_heads(self, block: Block) -> dict[str, int]:
         """The head of each of a block's lists, by name. Of two that would share one, the later moves on."""
@@ -186,73 +173,77 @@ class Hasher:
             names[next(head for head in heads if head not in names)] = name
         return {name: head for head, name in names.items()}
 
-    def rule(self, rule: Rule) -> Entry:
-        head = hash_number(
-            HEAD_BITS, meaning(with_list_names(rule.condition, lambda name: str(self.list(name))))
-        )
-        return Entry(Kind.RULE, self.sense(rule.sense), head, condition_hashes(rule.condition))
+    def rule(self, rule: Rule) -> HashedStatement:
+        def unnamed(match: Match) -> Match:
+            return Match(match.feature, match.values, match.list_name and str(self.list(match.list_name)))
 
-    def cue(self, value: CueValue) -> tuple[Entry, tuple[int, ...]]:
-        """The entry that a cue shares with those of the same sense, points and feature, and its hashes."""
-        condition, sense = value.condition, self.sense(value.sense)
-        if isinstance(condition, Match) and not condition.list_name:
-            feature, hashes = condition.feature.name, match_hashes(condition)[0]
+        head = hash_number(HEAD_BITS, meaning(with_matches(rule.condition, unnamed)))
+        words = tuple(sorted(condition_hashes(rule.condition)))
+        return HashedStatement(Kind.RULE, self.sense(rule.sense), head, words)
+
+    def cue(self, value: CueValue) -> tuple[HashedStatement, tuple[int, ...]]:
+        """The set that a cue shares with those of the same sense, points and feature, and its own hashes."""
+        if isinstance(value.condition, Match) and not value.condition.list_name:
+            feature, hashes = value.condition.feature.name, match_hashes(value.condition)
         else:
-            feature, hashes = "", (word_hash(meaning(condition)),)
-        return Entry(Kind.CUES, sense, _cue_head(value.points, feature)), hashes
+            feature, hashes = "", (word_hash(meaning(value.condition)),)
+        head = hash_number(HEAD_BITS - POINT_BITS, feature) << POINT_BITS | value.points % (1 << POINT_BITS)
+        return HashedStatement(Kind.CUES, self.sense(value.sense), head), hashes
 
     def contents(self, block: Block, shared: Lists) -> Contents:
-        """The entry of each statement. Those of sets have no words yet: their items have."""
+        """All of a block's statements, the rules and the OTHERWISE first, and the shared lists it names."""
         found: Contents = [(self.rule(rule), {rule: ()}) for rule in block.rules]
         if last := block.otherwise:
-            found.append((Entry(Kind.OTHERWISE, self.sense(last.sense), last.cues), {last: ()}))
-        declared = {sense.name: sense for sense in block.senses}
-        for sense in (declared.get(name) or Sense(name) for name in block.sense_names()):
+            found.append((HashedStatement(Kind.OTHERWISE, self.sense(last.sense), last.cues), {last: ()}))
+        for sense in (*block.senses, *map(Sense, block.sense_names()[len(block.senses) :])):
             words = (word_hash(sense.description),) if sense.description else ()
-            found.append((Entry(Kind.SENSE, self.sense(sense.name), 0, words), {sense: ()}))
-        if forms := sorted(block.forms.forms) + [ONLY] * block.forms.only:
-            found.append((Entry(Kind.FORMS), {form: (form_hash(form, block.target.word),) for form in forms}))
-        cues: dict[Entry, dict[Item, tuple[int, ...]]] = defaultdict(dict)
+            found.append((HashedStatement(Kind.SENSE, self.sense(sense.name), 0, words), {sense: ()}))
+        if forms := [*block.forms.forms] + [ONLY] * block.forms.only:
+            word = block.target.word
+            found.append((HashedStatement(Kind.FORMS), {form: (form_hash(form, word),) for form in forms}))
+        cues: dict[HashedStatement, dict[Item, tuple[int, ...]]] = defaultdict(dict)
         for value in cue_values(block):
-            entry, hashes = self.cue(value)
-            cues[entry][value] = hashes
+            statement, hashes = self.cue(value)
+            cues[statement][value] = hashes
         found += cues.items()
-        senses, heads = (list_senses(block), self.list_heads(block)) if block.lists else ({}, {})
+        senses: dict[str | None, int] = {}  # a list speaks for the first rule or cue that asks for it
+        for name, asking in block.conditional():
+            for match in asked_for(asking.condition):
+                senses.setdefault(match.list_name, self.sense(name))
+        heads = self.list_heads(block)
         for one in block.lists:
-            entry = Entry(
-                Kind.LIST, self.sense(senses[one.name]) if one.name in senses else 0, heads[one.name]
-            )
-            found.append((entry, {ListWord(one.name, value): _value_hashes(value) for value in one.values}))
-        own = {one.name for one in block.lists}
-        for name in block.list_names() if shared else ():
-            if name in shared and name not in own:
-                found.append((shared_entry(shared[name]), {}))
-        return found
+            statement = HashedStatement(Kind.LIST, senses.get(one.name, 0), heads[one.name])
+            found.append((statement, {ListWord(one.name, word): _value_hashes(word) for word in one.values}))
+        named = (name for name in block.list_names() if name in shared and name not in heads)
+        return found + [(hashed_shared_list(shared[name]), {}) for name in named]
 
 
-@lru_cache(1 << 10)
-def _list_hash(sense: int, kind: str) -> int:
-    return hash_number(64, sense, kind)
-
-
-@lru_cache(1 << 10)
-def _cue_head(points: int, feature: str) -> int:
-    return hash_number(HEAD_BITS - POINT_BITS, feature) << POINT_BITS | points % (1 << POINT_BITS)
-
-
-def shared_entry(word_list: WordList) -> Entry:
-    return Entry(Kind.SHARED_LIST, 0, hash_number(HEAD_BITS, list_state(word_list)))
-
-
-def entries_of(
-    contents: Contents, origin: Callable[[Item], Origin | None] = lambda _: Origin.LEARNED
-) -> Iterator[Entry]:
-    """The entries that record these statements. An item whose origin is None is left out."""
-    for entry, items in contents:
-        if not items:
-            yield entry
-        by_origin: dict[Origin | None, list[int]] = defaultdict(list)
+def recorded(contents: Contents, origins: Mapping[Item, Origin | None]) -> Iterator[HashedStatement]:
+    """The statements as a fingerprint has them. An item with no entry is learned, and None leaves it out."""
+    for statement, items in contents:
+        words: dict[Origin, list[int]] = {} if items else {Origin.LEARNED: []}
         for item, hashes in items.items():
-            by_origin[origin(item)] += hashes
-        for its, words in sorted(pair for pair in by_origin.items() if pair[0] is not None):
-            yield Entry(entry.kind, entry.sense, entry.head, entry.words or tuple(sorted(words)), its)  # type: ignore[arg-type]
+            if (origin := origins.get(item, Origin.LEARNED)) is not None:
+                words.setdefault(origin, []).extend(hashes)
+        for origin, its in sorted(words.items()):
+            yield HashedStatement(*statement[:3], statement.words or tuple(sorted(its)), origin)
+
+
+def renamed_senses(
+    new: Sequence[str], gone: Mapping[Key, Set[object]], evidence: Callable[[str, Key], Set[object]]
+) -> dict[str, Key]:
+    """Pairs new names with senses that have gone, where most of their rules and words are the same.
+
+    `gone` has what each of those senses had, and `evidence` gives what a name would have, were it that sense.
+    """
+    found: dict[str, Key] = {}
+    for name in new:
+        free = [key for key in gone if key not in found.values()]
+        for key in free:
+            before, now = gone[key], evidence(name, key)
+            # Of senses with no rule or cue, only a single pair can be told to be the same.
+            is_only_pair = not before and len(free) == 1 and name == new[-1]
+            if 2 * len(before & now) > min(len(before), len(now)) or is_only_pair:
+                found[name] = key
+                break
+    return found

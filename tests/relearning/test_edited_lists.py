@@ -8,9 +8,9 @@ import pytest
 from rulewsd import Tagger
 from rulewsd.corpus import Record
 from rulewsd.learning.dataset import WordTask
-from rulewsd.relearning import after, before, without_learned
-from rulewsd.rules import Block, Figure, RuleFile, Target, edits, load, parse, parse_condition
-from rulewsd.rules.edits import renaming
+from rulewsd.relearning import assemble_file, prepare_tasks, without_learned
+from rulewsd.rules import Block, Figure, RuleFile, Target, load, parse, parse_condition
+from rulewsd.rules.edits import edits, renaming
 from rulewsd.rules.fingerprints import training_of
 from rulewsd.rules.hashing import ListWord
 
@@ -61,10 +61,9 @@ def file(tmp_path, learned_file):
     class Scripted(learned_file):
         def task(self, data, notes=None):
             self.earlier = load(self.path) if self.path.exists() else RuleFile()
-            return before(
+            return prepare_tasks(
                 [WordTask(Block(BANK), data)],
                 self.earlier,
-                {},
                 ([] if notes is None else notes).extend,
                 allow_fewer=True,
             )[0]
@@ -81,7 +80,7 @@ def file(tmp_path, learned_file):
                 lists=given.lists + tuple(one for one in learned.lists if one.name not in given.scope({})),
                 learned=learned.learned,
             )
-            result = after([task], [block], {}, self.earlier, settings=settings, path=self.path)
+            result = assemble_file([task], [block], {}, self.earlier, settings=settings, path=self.path)
             self.path.write_text(result.rules.text, encoding="utf-8")
             return "\n".join(map(str, notes + result.notes))
 
@@ -96,7 +95,7 @@ def file(tmp_path, learned_file):
 def test_added_and_deleted_words_are_recognised(file):
     file.sub('"swan"', '"heron"')
     found, task = edits(file.block), file.task(records(40))
-    assert found.own == (ListWord("shore_words", "heron"),)
+    assert found.own == {ListWord("shore_words", "heron")}
     assert found.stale == file.block.rules[2:] and found.edited
     for condition in ('NEAR "swan"', 'word[+1] = "swans"', 'PHRASE "swan _"', 'NEAR "swan" WITHIN 3'):
         assert task.barred_word("shore", parse_condition(condition))
@@ -118,7 +117,7 @@ def test_lists_whose_hashes_collide_are_told_apart(file):
     rules = "".join(f"  IF NEAR s{at}_words THEN shore\n" for at in range(400))
     file.learn(FIRST.replace("  OTHERWISE", f"{rules}  OTHERWISE") + lists)
     file.sub('"swan"', '"swan", "heron"')
-    assert edits(file.block).own == (ListWord("shore_words", "heron"),)
+    assert edits(file.block).own == {ListWord("shore_words", "heron")}
 
 
 def test_a_word_moved_to_another_sense_is_barred_only_where_it_was(file):

@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 import rulewsd
 from rulewsd.corpus import Record
-from rulewsd.rules import Target, edits, load, write_rule
+from rulewsd.rules import Target, load, write_rule
+from rulewsd.rules.edits import edits
 from rulewsd.rules.fingerprints import (
     FLAGS,
     SENSE_BITS,
     WORD_BITS,
-    Entry,
     Fingerprint,
+    HashedStatement,
     Kind,
     Origin,
     Training,
@@ -30,7 +31,7 @@ FORMAT1 = Path(__file__).parents[1] / "rules/format1/corpus.rules"
 words = st.lists(st.integers(FLAGS, 2**WORD_BITS - 1)).map(lambda found: tuple(sorted(found)))
 senses = st.integers(0, 2**SENSE_BITS - 1)
 entries = st.builds(
-    Entry,
+    HashedStatement,
     st.sampled_from([Kind.RULE, Kind.LIST]),
     senses,
     st.integers(0, 999),

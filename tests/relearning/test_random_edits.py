@@ -11,7 +11,8 @@ import pytest
 from rulewsd.api.learn import learn
 from rulewsd.corpus import read
 from rulewsd.features import Near
-from rulewsd.rules import And, Cue, Example, Match, Not, Rule, Target, WordList, edits, load, parse
+from rulewsd.rules import And, Cue, Example, Match, Not, Rule, Target, WordList, load, parse
+from rulewsd.rules.edits import edits
 from rulewsd.rules.hashing import ListWord, cue_values
 
 RECORDS = [r for r in read(Path(__file__).parents[2] / "examples/corpus.csv").records if r.word == "interest"]

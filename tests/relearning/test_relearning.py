@@ -21,10 +21,10 @@ from rulewsd.rules import (
     Otherwise,
     Target,
     check_rules,
-    edits,
     load,
     parse,
 )
+from rulewsd.rules.edits import edits
 
 BANK, BOND = Target("bank"), Target("bond")
 SIGNS = {
@@ -118,7 +118,7 @@ def test_an_own_rule_is_measured_on_all_the_data(bench, options):
     assert "`bank`: kept 1 own rule" in bench.learn(**options)
     swans = sum("swan" in record.text for record in examples())
     assert bench.block.rules[0].figure == Figure(swans, swans)
-    assert edits(bench.block).own == bench.block.rules[:1]
+    assert edits(bench.block).own == {bench.block.rules[0]}
     assert not edits(bench.block).stale
 
 

@@ -11,7 +11,8 @@ import rulewsd
 from rulewsd.api.learn import learn
 from rulewsd.corpus import read
 from rulewsd.learning.tree_file import load_trees
-from rulewsd.rules import check_rules, edits, load
+from rulewsd.rules import check_rules, load
+from rulewsd.rules.edits import edits, edits_in
 from rulewsd.rules.export import to_csv
 
 RECORDS = [r for r in read(Path(__file__).parents[2] / "examples/corpus.csv").records if r.word == "bank"]
@@ -72,3 +73,18 @@ def test_check_export_and_explain_agree_on_the_figure_of_a_moved_rule(learned, r
     assert [int(row["line"]) for row in rows if row["stale"] == "True"] == [top.line]
     assert [one.line for one in check_rules(rules) if "stale" in one.message] == [top.line]
     assert " ".join(run("explain", "-r", file.path, "bank").split()).count("before an edit") >= 1
+
+
+def test_the_quick_look_at_a_file_misses_no_edit(learned):
+    file = learned(HALF)
+    assert not edits_in(load(file.path), file.target).edited
+    file.sub(r"(_words = \{)", r'\1"otter", ')
+    assert edits_in(load(file.path), file.target) == edits(file.block) and edits(file.block).stale
+
+
+def test_a_copy_of_an_own_rule_makes_its_figure_stale(learned):
+    file = learned(RECORDS)
+    file.sub(r"^  IF", '  IF NEAR "the" THEN river\n  IF')
+    learn(RECORDS, file.path, jobs=1)
+    file.change(rules=(*file.block.rules, file.block.rules[0]))
+    assert edits(file.block).is_stale(file.block.rules[-1])

@@ -10,9 +10,10 @@ import pytest
 import rulewsd
 from rulewsd.corpus import read
 from rulewsd.errors import RulewsdError
-from rulewsd.rules import Target, edits, load, parse, write, write_rule
-from rulewsd.rules.edits import renaming, was_deleted
-from rulewsd.rules.fingerprints import training_of
+from rulewsd.relearning.tasks import EarlierBlock
+from rulewsd.rules import Target, load, parse, write, write_rule
+from rulewsd.rules.edits import edits, renaming
+from rulewsd.rules.fingerprints import key_of, training_of
 from rulewsd.rules.hashing import ListWord
 
 FROZEN = Path(__file__).parent / "format1"
@@ -34,8 +35,9 @@ def test_layout_is_no_edit(text):
 def test_a_changed_rule_is_own_deleted_and_stale():
     old, new = parse(TEXT).blocks[WORD], parse(TEXT.replace("controlling", "major")).blocks[WORD]
     found = edits(new)
-    assert found.own == found.stale == (new.rules[1],)
-    assert found.is_deleted(old.rules[1])
+    assert found.own == set(found.stale) == {new.rules[1]}
+    earlier = EarlierBlock.of(parse(TEXT.replace("controlling", "major")), WORD)
+    assert earlier.bars_rule(old.rules[1].sense, old.rules[1].condition)
 
 
 @pytest.mark.parametrize("change", [("LIST loan_words", "LIST loans"), ("CONTEXT 50", "CONTEXT 2")])
@@ -63,13 +65,14 @@ def test_a_learned_file_gives_the_same_tags(text):
 def test_a_learned_file_shows_the_same_edits(text):
     rules = parse(text)
     bank, interest, ms = (rules.blocks[Target(word)] for word in ("bank", "interest", "MS"))
-    rule, sense, cue = edits(bank).own
+    cue, rule, sense = sorted(edits(bank).own, key=lambda one: type(one).__name__)
     assert (rule, cue.points, sense.name) == (bank.rules[0], -2, "shore")
     assert renaming(bank)("river") == "shore"
     (deleted,) = parse('WORD "interest"\nIF right_noun = "rate" THEN money').blocks[WORD].rules
-    assert edits(interest).is_deleted(deleted) and not edits(interest).own
+    assert EarlierBlock.of(rules, WORD).bars_rule(deleted.sense, deleted.condition)
+    assert not edits(interest).own
     assert list(map(write_rule, edits(ms).moved)) == ['IF lemma[-1] = "relapse" THEN multiple_sclerosis']
-    assert was_deleted(rules, Target("bond"))
+    assert key_of(Target("bond")) in rules.deleted
     assert training_of(bank).examples == 70 and training_of(bank).share_among(TAGGED) > 0
 
 
@@ -88,5 +91,5 @@ def test_a_file_of_format_2_gives_the_same_tags_and_shows_the_same_edits(text):
     assert {bank.rules[0], ListWord("shore_words", "towpath")} <= set(edits(bank).own)
     assert bank.rules[0].beside == "# right 9 of 10 in the 2024 audit"
     assert "creek" not in bank.scope({})["shore_words"].values and edits(bank).deleted
-    assert renaming(bank)("river") == "shore" and was_deleted(rules, Target("bond"))
+    assert renaming(bank)("river") == "shore" and key_of(Target("bond")) in rules.deleted
     assert not edits(rules.blocks[Target("MS")]).own
