@@ -11,7 +11,6 @@ from rulewsd.errors import Diagnostic, Notify, error, warn
 from rulewsd.explanation.decisions import DecisionExplanation, explain_decision
 from rulewsd.explanation.layout import Layout
 from rulewsd.explanation.lookup import candidates_of, decisions_on
-from rulewsd.explanation.prose import in_order
 from rulewsd.explanation.summary import Support, decision_lines, word_lines
 from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.tagger import Rules, Tagger
@@ -118,5 +117,5 @@ def _support(rules: RuleFile, target: Target) -> Support:
         return {}
     block = rules.blocks[target]
     matches = (match for rule in block.rules for match in matches_in(rule.condition))
-    asked = {value for match in matches for value in in_order(match, block.scope(rules.lists))}
+    asked = {value for match in matches for value in match.values_in(block.scope(rules.lists))}
     return tree.support if any(asked & own.keys() for own in tree.support.values()) else {}

@@ -23,8 +23,6 @@ from rulewsd.suggesting.selection import METHODS, Candidates
 from rulewsd.suggesting.worksheet import Suggestion
 from rulewsd.text import fold
 
-MOST_NAMED = 10  # words in a message
-
 
 @protects_inputs("output")
 def suggest(
@@ -126,7 +124,7 @@ def find_occurrences(
     options = {name: reading[name] for name in ("encoding", "skip_bad") if name in reading}
     found = sample_occurrences(text, blocks, header, seed, notify, as_given=as_given, **options)
     if absent := [one for one in targets if not found or (one not in found and one not in forms)]:
-        message = f"the text has no occurrence of {some_of(absent, MOST_NAMED)}"
+        message = f"the text has no occurrence of {some_of(absent)}"
         remedy = "check the spelling, and the --language"
         if not found:
             raise error(message, remedy)

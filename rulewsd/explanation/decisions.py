@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rulewsd.errors import counted
 from rulewsd.explanation.prose import Clause, in_one_line, quoted, say, say_found, say_lead, say_values
 from rulewsd.features import DEFINITION, NOTHING, Near, Occurrence, Phrase
-from rulewsd.interpreter.decider import CueHit, Verdict, listed_and_sought, predicate, values_of
+from rulewsd.interpreter.decider import CueHit, Verdict, predicate
 from rulewsd.interpreter.decision import Decision
 from rulewsd.rules.model import Condition, Count, Cue, Lists, Match, Not, Rule
 
@@ -102,8 +102,7 @@ def examine(condition: Condition, occurrence: Occurrence, lists: Lists) -> Findi
     """Tries every part of a condition, even those that cannot change the outcome."""
     if isinstance(condition, Match):
         return _examine_match(condition, occurrence, lists)
-    inner = (condition.part,) if isinstance(condition, Not) else condition.parts
-    parts = tuple(examine(part, occurrence, lists) for part in inner)
+    parts = tuple(examine(part, occurrence, lists) for part in condition.parts)
     holds = predicate(condition, lists)(occurrence)
     tokens = _merged(part.tokens for part in _deciding(condition, holds, parts))
     return Finding(condition, holds, tokens, parts=parts)
@@ -140,16 +139,15 @@ def segments(occurrence: Occurrence, evidence: tuple[int, ...]) -> list[tuple[st
 
 def _examine_match(match: Match, occurrence: Occurrence, lists: Lists) -> Finding:
     """The values found come in the order of the text."""
-    feature, present = match.feature, occurrence.values(match.feature)
-    listed, sought = listed_and_sought(feature, values_of(match, lists))
-    found = {value: feature.locate(occurrence, value) for value in listed.intersection(present)}
-    found |= {value: tokens for value in sought if (tokens := feature.locate(occurrence, value))}
+    feature = match.feature
+    search = feature.search_for(match.values_in(lists))
+    found = {value: feature.locate(occurrence, value) for value in search(occurrence)}
     if found:
         values = sorted(found, key=lambda value: (found[value], value))
         return Finding(match, True, _merged(found.values()), tuple(values))
     if isinstance(feature, Near | Phrase):
         return Finding(match, False)
-    return Finding(match, False, tuple(feature.tokens(occurrence)), tuple(sorted(present)))
+    return Finding(match, False, tuple(feature.tokens(occurrence)), tuple(sorted(feature.values(occurrence))))
 
 
 def _deciding(condition: Condition, holds: bool, parts: tuple[Finding, ...]) -> list[Finding]:

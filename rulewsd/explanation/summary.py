@@ -129,8 +129,7 @@ class _BlockSummary:
 
     def _most_values(self, condition: Condition | None) -> int | None:
         """A list is only named, since its words follow the rules."""
-        has_list = condition and any(match.list_name for match in matches_in(condition))
-        return 0 if has_list else self.most
+        return 0 if any(match.list_name for match in matches_in(condition)) else self.most
 
     def _word_lists(self) -> Iterator[str]:
         """The sets that have support, and then the lists."""

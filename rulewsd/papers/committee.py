@@ -13,6 +13,7 @@ from rulewsd.c45.table import Floats, Indices
 from rulewsd.errors import counted, error
 from rulewsd.learning.dataset import TrainingSet, WordTask
 from rulewsd.learning.encoding import Cases
+from rulewsd.learning.fit import Guesses
 from rulewsd.learning.lists import WordLists
 from rulewsd.learning.tree import ListTree, table_of
 from rulewsd.learning.weights import fit_weights
@@ -141,7 +142,7 @@ def _list_tree_shares(data: TrainingSet, samples: Sequence[Floats], seed: int) -
     for labels in samples:
         model = fit_weights(data, labels)
         lists = WordLists.of(model, cases, labels.sum(1))
-        table = table_of(lists.answers(cases.rows, cases.columns, cases.size))
+        table = table_of(lists.answers(cases))
         senses = c45.predict(ListTree.of(data, labels, model, lists, seed).tree, table)
         shares[np.arange(cases.size), senses] += 1 / len(samples)
     return shares
@@ -154,39 +155,24 @@ class CommitteeTeacher:
     name: str
     seed: int = 0
 
-    @property
-    def on_trial(self) -> bool:
-        """Whether its block is kept only where it clearly beats the labels alone."""
-        return self.name == "committee-lists"
-
-    def __call__(self, task: WordTask, training_set: TrainingSet) -> "_Voting":
+    def __call__(self, task: WordTask, data: TrainingSet, tables: Sequence[Floats]) -> Guesses:
         if not task.records:
             raise error(f"the committee needs labels, and `{task.target}` has none", "leave out --teacher")
-        return _Voting(self, task, training_set)
+        order = np.random.default_rng(self.seed).permutation(np.arange(len(task.records), task.size))
+        guesses, learned, weights = zip(*(self._after(data, one, order) for one in tables), strict=True)
+        listed = " ".join(f"{weight:.2f}" for weight in sorted(weights[0], reverse=True))
+        among = counted(len(order), "unlabelled occurrence")
+        note = f"the committee for `{task.target}` learned {learned[0]:,} of {among}\n  weights: {listed}"
+        return Guesses(guesses, [note], on_trial=self.name == "committee-lists")
 
-
-@dataclass
-class _Voting:
-    """Forms a committee for each set of labels. `notes` tells of the first, which has them all."""
-
-    teacher: CommitteeTeacher
-    task: WordTask
-    data: TrainingSet
-    notes: Sequence[str] = ()
-
-    def __call__(self, labels: Floats) -> Floats:
-        task, cases, name, seed = self.task, self.data.cases, self.teacher.name, self.teacher.seed
-        order = np.random.default_rng(seed).permutation(np.arange(len(task.records), task.size))
-        if name == "committee-lists":
-            votes, learned = list_tree_votes(self.data, labels, order, seed)
+    def _after(self, data: TrainingSet, labels: Floats, order: Indices) -> tuple[Floats, int, Floats]:
+        """After one pass: the guesses, how many cases were learned, and the members' weights."""
+        if self.name == "committee-lists":
+            votes, learned = list_tree_votes(data, labels, order, self.seed)
             weights = np.full(SIZE, 1 / SIZE)
         else:
-            committee = committee_of(cases, labels, seed).after(order, reweigh=name == "committee")
-            votes = committee.votes(np.arange(cases.size))
+            first = committee_of(data.cases, labels, self.seed)
+            committee = first.after(order, reweigh=self.name == "committee")
+            votes = committee.votes(np.arange(data.cases.size))
             learned, weights = len(committee.learned), committee.weights
-        listed = " ".join(f"{weight:.2f}" for weight in sorted(weights, reverse=True))
-        among = counted(len(order), "unlabelled occurrence")
-        self.notes = self.notes or [
-            f"the committee for `{task.target}` learned {learned:,} of {among}\n  weights: {listed}"
-        ]
-        return np.where(labels.any(0), labels, votes.T)
+        return np.where(labels.any(0), labels, votes.T), learned, weights

@@ -14,7 +14,7 @@ import numpy as np
 
 from rulewsd import c45
 from rulewsd.features import Occurrence
-from rulewsd.interpreter.occurrences import add_tags, occurrences
+from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.figures import Labelled, Trial, figure_of, trials_of, with_figures
 from rulewsd.learning.folds import folds_of
@@ -224,7 +224,6 @@ def words_of(tasks: Sequence[WordTask], header: Header) -> list[WordCases]:
     """Senses rank as a given block declares them, as in a dictionary. Others follow, the commonest first."""
     analyser = header.analyser()
     found = occurrences([record for one in tasks for record in one.records], analyser, header.reach)
-    add_tags(found, analyser)
     remaining, words = iter(found), []
     for one in tasks:
         own = list(islice(remaining, len(one.records)))

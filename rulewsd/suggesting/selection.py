@@ -117,7 +117,7 @@ class Candidates:
         else:
             no_hints, no_priors = np.zeros((len(senses), cases.width)), np.zeros(len(senses))
             data = replace(self._data, senses=senses, labels=right, hints=no_hints, priors=no_priors)
-            scores = fit_weights(data, right).scores(cases.rows, cases.columns, cases.size)
+            scores = fit_weights(data, right).scores(cases)
             doubts = 1 / (1 + _lead(scores))
         return doubts, [senses[best] for best in scores.argmax(0)]
 

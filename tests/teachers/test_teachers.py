@@ -10,6 +10,7 @@ import rulewsd
 from rulewsd import Record, RulewsdError
 from rulewsd.cli import main
 from rulewsd.corpus import read
+from rulewsd.learning.fit import Guesses
 from rulewsd.learning.teachers import self_training, unlabelled
 from rulewsd.rules import write
 
@@ -76,11 +77,12 @@ def test_a_long_text_is_sampled(monkeypatch):
 def test_a_teacher_that_harms_is_set_aside_and_never_sees_the_labels_that_try_it(monkeypatch):
     labels, shown = sample(3, (25, 25)), []
 
-    def contrary(task, training_set):
+    def contrary(task, data, tables):
         wrong = np.array(
             [[" pl" in one.text, " gr" in one.text] for one in (*task.records, *task.unlabelled)]
         )
-        return lambda labels: shown.append(int(labels.any(0).sum())) or wrong.T * 1.0
+        shown.extend(int(labels.any(0).sum()) for labels in tables)
+        return Guesses([wrong.T * 1.0] * len(tables))
 
     monkeypatch.setattr(self_training, "SelfTraining", lambda _: contrary)
     learning = rulewsd.learn(labels, None, unlabelled=TEXT)

@@ -1,5 +1,5 @@
 """Evidence beyond the labels: descriptions, raw text, a pretrained encoder and word vectors.
 
-A teacher is given a word's task and training set, and returns a function from labels to labels. Both are
-senses x cases. That function keeps the columns that hold a label, and fills the others with probabilities.
+A teacher is given a word's task, its training set and several tables of labels, each senses x cases. It
+returns the same tables with its probabilities in the columns that held no label.
 """

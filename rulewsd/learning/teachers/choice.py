@@ -14,7 +14,7 @@ from rulewsd.corpus import Record
 from rulewsd.errors import counted, did_you_mean, error
 from rulewsd.files import PathLike
 from rulewsd.learning.dataset import TrainingSet, WordTask
-from rulewsd.learning.fit import Teacher
+from rulewsd.learning.fit import Guesses, Teacher
 from rulewsd.rules.model import Header
 from rulewsd.text import ENGLISH
 
@@ -47,7 +47,7 @@ class FunctionTeacher:
 
     classify: Classifier
 
-    def __call__(self, task: WordTask, training_set: TrainingSet) -> Callable[[Floats], Floats]:
+    def __call__(self, task: WordTask, data: TrainingSet, tables: Sequence[Floats]) -> Guesses:
         asked = [record for record in task.unlabelled if not record.senses]
         answers = list(self.classify(asked)) if asked else []
         if len(answers) != len(asked):
@@ -55,11 +55,11 @@ class FunctionTeacher:
             message = f"the teacher gave {gave} of `{task.target}`"
             raise error(message, "return one answer for each record, or None to pass")
         remaining = iter(answers)
-        guesses = np.zeros((len(training_set.senses), task.size))
+        guesses = np.zeros((len(data.senses), task.size))
         for case, record in enumerate(task.unlabelled, len(task.records)):
             answer = record.senses[0] if record.senses else next(remaining)
-            guesses[:, case] = _probabilities(answer, training_set.senses, task)
-        return lambda labels: labels + guesses
+            guesses[:, case] = _probabilities(answer, data.senses, task)
+        return Guesses([labels + guesses for labels in tables])
 
 
 def _probabilities(answer: Any, senses: Sequence[str], task: WordTask) -> Floats:

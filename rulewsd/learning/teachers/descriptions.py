@@ -17,7 +17,6 @@ from rulewsd.learning.dataset import WordTask
 from rulewsd.rules.model import Block, Sense, Target
 from rulewsd.text import Analyser, fold
 
-MOST_NAMED = 10  # words or senses in a note
 NOUN_TAGS = ("NOUN", "PROPN", "")  # the last, where the language has no tags
 OTHER_WORD_WEIGHT = 0.5  # of a description's verbs and adjectives, which tell a topic less than its nouns do
 COGNATE_WEIGHT = 0.5  # of "finance" where the description has "financial"
@@ -56,9 +55,7 @@ def _with_entries(task: WordTask, entries: Sequence[SenseEntry], notify: Notify)
             senses[name] = replace(sense, description=entry.description or sense.description)
             seeds += (replace(one, word=task.target.word, senses=(name,)) for one in entry.records)
     if lacking := [name for name in labelled if name not in named]:
-        message = (
-            f"the labels of `{task.target}` have senses that the table lacks: {some_of(lacking, MOST_NAMED)}"
-        )
+        message = f"the labels of `{task.target}` have senses that the table lacks: {some_of(lacking)}"
         remedy = "name each sense in the table as the labels do"
         notify([Diagnostic(message, remedy, entries[0].file, entries[0].line, severity="warning")])
     given = replace(task.given, senses=tuple(senses.values()))

@@ -6,7 +6,7 @@ sense is held near its likely share of the text, so that none can swallow the ot
 chosen on the hidden labels of training sets.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from rulewsd.c45.table import Floats, Mask
 from rulewsd.features import NEAREST, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.interpreter.decider import Decider
 from rulewsd.learning.dataset import TrainingSet, WordTask
+from rulewsd.learning.fit import Guesses
 from rulewsd.learning.logistic import softmax
 from rulewsd.learning.teachers.descriptions import is_topic_word, lesk_scores
 from rulewsd.learning.teachers.encoder import load_encoder
@@ -85,17 +86,18 @@ class SelfTraining:
     header: Header
     encoder: str | None = None
 
-    def __call__(self, task: WordTask, training_set: TrainingSet) -> Callable[[Floats], Floats]:
-        analyser, occurrences = self.header.analyser(), training_set.occurrences
+    def __call__(self, task: WordTask, data: TrainingSet, tables: Sequence[Floats]) -> Guesses:
+        analyser, occurrences = self.header.analyser(), data.occurrences
         declared = {sense.name: sense for sense in task.given.senses}
-        senses = [declared.get(name, Sense(name)) for name in training_set.senses]
+        senses = [declared.get(name, Sense(name)) for name in data.senses]
         hints = lesk_scores(task.target.word, senses, occurrences, analyser)
-        hints += _verdicts(task, training_set.senses, occurrences, hints)
+        hints += _verdicts(task, data.senses, occurrences, hints)
         embeddings, cosines = None, np.zeros_like(hints)
         if self.encoder:
             embeddings, cosines = load_encoder(self.encoder).read(task.target.word, senses, occurrences)
-        evidence = Evidence(_seeds(task, training_set.senses), hints, cosines)
-        return partial(self_train, Contexts(occurrences, analyser, embeddings), evidence)
+        evidence = Evidence(_seeds(task, data.senses), hints, cosines)
+        contexts = Contexts(occurrences, analyser, embeddings)
+        return Guesses([self_train(contexts, evidence, labels) for labels in tables])
 
 
 def _seeds(task: WordTask, senses: Sequence[str]) -> Floats:

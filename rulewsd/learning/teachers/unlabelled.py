@@ -19,7 +19,6 @@ from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.interpreter.tagger import LanguageWatch
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.teachers.abbreviations import Abbreviations
-from rulewsd.learning.teachers.descriptions import MOST_NAMED
 from rulewsd.rules.model import Block, Header, Otherwise, RuleFile, Target
 from rulewsd.workers import batches
 
@@ -90,10 +89,10 @@ def with_unlabelled(
 
 def _warnings_of_missing(tasks: Sequence[WordTask]) -> Iterator[Diagnostic]:
     if words := [task.target for task in tasks if task.records]:
-        message = f"the unlabelled text has no new occurrence of {some_of(words, MOST_NAMED)}"
+        message = f"the unlabelled text has no new occurrence of {some_of(words)}"
         yield Diagnostic(message, "the rules come from the labels alone", severity="warning")
     if words := [task.target for task in tasks if not task.records]:
-        message = f"no rules were learned for {some_of(words, MOST_NAMED)}, which the text does not show"
+        message = f"no rules were learned for {some_of(words)}, which the text does not show"
         yield Diagnostic(message, "check the spelling, or give more text", severity="warning")
 
 
