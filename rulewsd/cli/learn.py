@@ -6,8 +6,7 @@ import click
 
 from rulewsd.cli.learning_options import learning_options
 from rulewsd.cli.options import FILE, data_options, scheduler_option
-from rulewsd.cli.results import echo
-from rulewsd.cli.terminal import progress, show
+from rulewsd.cli.terminal import echo, progress, show
 from rulewsd.files import DEFAULT_RULES
 
 EXAMPLES = """\b

@@ -38,7 +38,6 @@ def trials_of(block: Block, lists: Lists, examples: Labelled) -> list[Trial]:
         trials.append(
             Trial(place.get(id(verdict.statement), len(place)), verdict.sense, verdict.lead, labels)
         )
-        occurrence.known.clear()  # the contexts of all examples would take much memory
     return trials
 
 

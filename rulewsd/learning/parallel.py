@@ -70,7 +70,7 @@ class _BatchRunner(Generic[Result]):
             self._passages.clear()
         wanted = [[*task.records, *task.unlabelled] if task.is_ambiguous else [] for task in batch]
         analyser, reach = self._header.analyser(), self._header.reach
-        found = iter(occurrences(list(chain.from_iterable(wanted)), analyser, reach))
+        found = iter(occurrences(list(chain.from_iterable(wanted)), analyser, reach, self._passages))
         return {
             task.target: self._function(task, list(islice(found, len(records))))
             for task, records in zip(batch, wanted, strict=True)
