@@ -7,7 +7,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Any, Unpack
 
 from rulewsd.corpus import ReadOptions, Record, Segment, Sources, open_inputs
 from rulewsd.corpus.reading import listed
@@ -65,14 +65,15 @@ def with_unlabelled(
     abbreviations = Abbreviations(blocks, nearby_only=_is_one_file(sources))
     found = defaultdict[Target, _Reservoir](lambda: _Reservoir(MOST_UNLABELLED, seed))
     written = defaultdict[tuple[Target, str], _Reservoir](lambda: _Reservoir(MOST_WRITTEN_OUT, seed))
-    scanned = _scan(sources, header, blocks, abbreviations.finders, notify, reading)
-    for target, decision, document, is_long_form in scanned:
-        record = _in_context(decision, document)
-        if is_long_form:
-            for abbreviation, short in abbreviations.written_out(target, record):
-                written[abbreviation, short.senses[0]].add(short)
-        elif kept := abbreviations.defined(target, decision.occurrence, record):
-            found[target].add(kept)
+    long_forms = _finder(abbreviations.finders, header) if abbreviations.finders else None
+    for segments, documents, decisions in _scan(sources, blocks, header, notify, reading):
+        for target, decision, record in _in_context(decisions, documents):
+            if kept := abbreviations.defined(target, decision.occurrence, record):
+                found[target].add(kept)
+        if long_forms:
+            for long_form, _, record in _in_context(long_forms.tag_segments(segments), documents):
+                for target, short in abbreviations.written_out(long_form, record):
+                    written[target, short.senses[0]].add(short)
     notify(abbreviations.notes())
 
     supplied, missing = [], []
@@ -114,10 +115,10 @@ def sample_occurrences(
 ) -> dict[Target, list[Record]]:
     """A sample of the occurrences of each block's word. Only `as_given` do records keep ids and senses."""
     samples = defaultdict[Target, _Reservoir](lambda: _Reservoir(MOST_UNLABELLED, seed))
-    for target, decision, _, _ in _scan(sources, header, blocks, (), notify, reading):
-        record = _in_context(decision, None)
-        given = decision.record if as_given else record
-        samples[target].add(replace(record, senses=given.senses, id=given.id))
+    for _, documents, decisions in _scan(listed(sources), blocks, header, notify, reading):
+        for target, decision, record in _in_context(decisions, documents):
+            given = decision.record if as_given else record
+            samples[target].add(replace(record, senses=given.senses, id=given.id, document=None))
     return {target: list(sample) for target, sample in samples.items()}
 
 
@@ -133,58 +134,31 @@ def _wording(occurrence: Occurrence) -> tuple[object, ...]:
     return occurrence.first - sentence.start, *occurrence.passage.words[sentence.start : sentence.stop]
 
 
-class _Found(NamedTuple):
-    target: Target
-    decision: Decision
-    document: str | None
-    is_long_form: bool
-
-
 def _scan(
-    sources: Sources,
-    header: Header,
-    words: Sequence[Block],
-    long_forms: Sequence[Block],
-    notify: Notify,
-    reading: ReadOptions,
-) -> Iterator[_Found]:
-    """Each occurrence of the words, and of the long forms.
+    sources: Sequence[Any], blocks: Sequence[Block], header: Header, notify: Notify, reading: ReadOptions
+) -> Iterator[tuple[Sequence[Segment], Sequence[str | None], Sequence[Sequence[Decision]]]]:
+    """The text in batches of segments, with the document of each and its occurrences of the blocks' words.
 
-    A given record stands for one of the words, but long forms are sought in all of its text.
+    A given record is a segment with one occurrence.
     """
-    finder, long_finder = _finder(words, header), _finder(long_forms, header) if long_forms else None
-    sources = listed(sources)
-    is_single = _is_one_file(sources)
-    for source in open_inputs(
-        sources, language=header.language, find=finder.targets, notify=notify, **reading
-    ):
+    finder, is_single, language = _finder(blocks, header), _is_one_file(sources), header.language
+    for source in open_inputs(sources, language=language, find=finder.targets, notify=notify, **reading):
         if source.kind == "records":
             for records, _ in batches(source.records(), lambda record: record.text):
-                documents = [record.document for record in records]
-                yield from _found(([one] for one in finder.tag_records(records)), documents, False)
-                if long_finder:
-                    segments = [Segment(record.text, 0, len(record.text)) for record in records]
-                    yield from _found(long_finder.tag_segments(segments), documents, True)
+                segments = [Segment(record.text, 0, len(record.text)) for record in records]
+                decisions = [[one] for one in finder.tag_records(records)]
+                yield segments, [record.document for record in records], decisions
         else:
-            watch = LanguageWatch(header.language, source.name)
+            watch = LanguageWatch(language, source.name)
             for segments, _ in batches(source.segments(finder.knows, reach=header.reach), lambda s: s.text):
                 notify(filter(None, [watch.see(one.text for one in segments)]))
                 documents = [f"{source.name}:{one.offset}" if is_single else source.name for one in segments]
-                yield from _found(finder.tag_segments(segments), documents, False)
-                if long_finder:
-                    yield from _found(long_finder.tag_segments(segments), documents, True)
+                yield segments, documents, finder.tag_segments(segments)
 
 
 def _is_one_file(given: Sequence[object]) -> bool:
     """A file is one document, unless it holds the whole corpus: then each paragraph counts as one."""
     return len(given) == 1 and isinstance(given[0], str | PathLike) and not Path(given[0]).is_dir()
-
-
-def _found(
-    decisions: Iterable[Sequence[Decision]], documents: Sequence[str | None], is_long_form: bool
-) -> Iterator[_Found]:
-    for own, document in zip(decisions, documents, strict=True):
-        yield from (_Found(one.block.target, one, document, is_long_form) for one in own if one.block)
 
 
 def _finder(blocks: Sequence[Block], header: Header) -> Engine:
@@ -193,14 +167,20 @@ def _finder(blocks: Sequence[Block], header: Header) -> Engine:
     return Engine([RuleFile(header, blocks=bare)])
 
 
-def _in_context(decision: Decision, document: str | None) -> Record:
+def _in_context(
+    decisions: Sequence[Sequence[Decision]], documents: Sequence[str | None]
+) -> Iterator[tuple[Target, Decision, Record]]:
+    """Each segment's occurrences, with their words and records."""
+    for own, document in zip(decisions, documents, strict=True):
+        yield from ((one.block.target, one, _record(one, document)) for one in own if one.block)
+
+
+def _record(decision: Decision, document: str | None) -> Record:
     """A record of as much of the paragraph as a rule could see."""
     one, passage = decision.occurrence, decision.occurrence.passage
     start, end = sentence_span(one)
     start, end = min(start, passage.starts[one.context.start]), max(end, passage.ends[one.context.stop - 1])
     first, last = passage.starts[one.first] - start, passage.ends[one.stop - 1] - start
     section = headings[-1].title if (headings := one.background.headings) else None
-    text = passage.text[start:end]
-    return Record(
-        decision.word, text, first, last, pos=decision.record.pos, document=document, section=section
-    )
+    word, pos, text = decision.word, decision.record.pos, passage.text[start:end]
+    return Record(word, text, first, last, pos=pos, document=document, section=section)
