@@ -12,14 +12,14 @@ from rulewsd.api.guard import protects_inputs
 from rulewsd.corpus import ReadOptions, Record, Sources
 from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import load_sense_map
-from rulewsd.errors import Notify, error, warn
+from rulewsd.errors import Notify, Progress, error, warn
 from rulewsd.evaluation.crossvalidation import Curve, Kind
 from rulewsd.explanation.lookup import candidates_of
 from rulewsd.files import DEFAULT_RULES, PathLike, write_atomically
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.learning.tree_file import WordTree
-from rulewsd.reporting.page import Progress, render_report
+from rulewsd.reporting.page import render_report
 from rulewsd.reporting.subject import check_page_name
 from rulewsd.rules import RuleFile, Target
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from rulewsd.api.data import mapped_for
-from rulewsd.api.eval import Progress
 from rulewsd.api.guard import protecting
 from rulewsd.api.learn import learn
 from rulewsd.api.retraining import Retrainer, names_teacher
@@ -17,7 +16,7 @@ from rulewsd.corpus.labels import DEFAULT_LABELS, is_correction, overridden
 from rulewsd.corpus.reading import listed
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.corpus.senses import read_senses
-from rulewsd.errors import Notify, error, warn
+from rulewsd.errors import Notify, Progress, error, warn
 from rulewsd.files import DEFAULT_RULES, STDIN, PathLike, identity, trees_path, write_atomically
 from rulewsd.learning.options import Options
 from rulewsd.reviewing.app import Views

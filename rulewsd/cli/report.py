@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from rulewsd.cli.options import FILE, data_options, rules_option
-from rulewsd.cli.results import echo
-from rulewsd.cli.terminal import progress, show
+from rulewsd.cli.terminal import echo, progress, show
 
 EXAMPLES = """\b
 Examples:

@@ -42,6 +42,12 @@ def briefly(condition: Condition, lists: Lists, most: int) -> list[Clause]:
     return outline(condition, lists, most * any(len(one.values) > most for one in matches_in(condition)))
 
 
+def only_list(condition: Condition) -> str | None:
+    """The name of a list, if the condition asks about that and nothing else."""
+    first, *others = matches_in(condition)
+    return None if others else first.list_name
+
+
 class BlockDiagrams:
     """Draws one block, given its file's lists. Its rules are numbered from `first`, as layers need."""
 
@@ -95,25 +101,18 @@ class BlockDiagrams:
 
     def _question(self, condition: Condition | str, lists: Lists, yes: Box, no: Box) -> InnerNode:
         """A list is asked about by its name, and its first words stand under the question."""
-        if isinstance(condition, str):
-            return InnerNode(
-                re.sub("“(.*?)”", lambda it: quoted(self._mask.prose(it[1])), condition), yes, no
-            )
+        if isinstance(condition, str):  # in plain words already, with the data's words in quotes
+            text = re.sub("“(.*?)”", lambda found: quoted(self._mask.prose(found[1])), condition)
+            return InnerNode(text, yes, no)
         condition, lists = self._mask.apply(condition, lists)
-        hint = say(condition, lists, MOST_IN_HINT)
-
         (text, hints), *more = briefly(condition, lists, MOST_VALUES)
-        if hints or more:
-            lines = [f"• {one}" for one in hints]
-            for clause, own in more:
-                lines += [f"and {clause}", *(f"• {one}" for one in own)]
-            return InnerNode(text, yes, no, tuple(lines), hint)
-        match list(matches_in(condition)):
-            case [Match(list_name=str(name))] if not self._mask.hides:
-                words = list(map(written, lists[name].ordered()))
-                sample = ", ".join([*words[:SAMPLE_WORDS], *["…"] * (len(words) > SAMPLE_WORDS)])
-                return InnerNode(text, yes, no, (sample,), hint)
-        return InnerNode(text, yes, no, hint=hint)
+        notes = [f"• {one}" for one in hints]
+        for clause, own in more:
+            notes += [f"and {clause}", *(f"• {one}" for one in own)]
+        if (name := only_list(condition)) and not (notes or self._mask.hides):
+            words = list(map(written, lists[name].ordered()))
+            notes = [", ".join(words[:SAMPLE_WORDS]) + (", …" if words[SAMPLE_WORDS:] else "")]
+        return InnerNode(text, yes, no, tuple(notes), say(condition, lists, MOST_IN_HINT))
 
     def _given(self, statement: Rule | Otherwise, href: str | None, *notes: str) -> Leaf:
         """The sense that a statement gives, with its figure."""
@@ -142,9 +141,8 @@ class BlockDiagrams:
         hint = ", ".join(f"{name}: {number:,}" for name, number in counts.most_common() if number)
         leaf = Leaf(sense, (), self._colours.get(sense), agreeing / cases if cases else 0.5, hint)
         if leaves > 1:
-            return replace(
-                leaf, text=f"mostly {sense}", notes=(*notes, f"{leaves:,} leaves not drawn"), cut=True
-            )
+            notes.append(f"{leaves:,} leaves not drawn")
+            return replace(leaf, text=f"mostly {sense}", notes=tuple(notes), cut=True)
         if node.rule is None:
             return replace(leaf, notes=tuple(notes))
         decider, href = self._decider(tree.rules[node.rule], sense)

@@ -30,12 +30,13 @@ class Mask:
         self._hidden: dict[str, str] = {}
 
     def shows(self, value: str) -> bool:
+        """Whether a value of a set or list may stand on the page."""
         if not self.hides or value == NOTHING:
             return True
         tokens = (token for token in value.split(" ") if token != TARGET)
         return all(token in self._ordinary or not WORD.search(token) for token in tokens)
 
-    def value(self, value: str) -> str:
+    def _value(self, value: str) -> str:
         return value if self.shows(value) else self._numbered(value, "[hidden {}]")
 
     def list_name(self, name: str) -> str:
@@ -45,24 +46,22 @@ class Mask:
             return name
         return self._numbered(f"LIST {name}", "list_{}")
 
-    def condition(self, condition: Condition) -> Condition:
-        if not self.hides:
-            return condition
+    def _condition(self, condition: Condition) -> Condition:
         if isinstance(condition, Not):
-            return Not(self.condition(condition.part))
+            return Not(self._condition(condition.part))
         if isinstance(condition, Match):
             return self._match(condition)
-        return replace(condition, parts=tuple(map(self.condition, condition.parts)))  # type: ignore[arg-type]
+        return replace(condition, parts=tuple(map(self._condition, condition.parts)))  # type: ignore[arg-type]
 
     def rule(self, rule: Rule) -> Rule:
-        return replace(rule, condition=self.condition(rule.condition)) if self.hides else rule
+        return replace(rule, condition=self._condition(rule.condition)) if self.hides else rule
 
     def apply(self, condition: Condition, lists: Lists) -> tuple[Condition, Lists]:
         """A condition with the lists that it names, ready to be put into words."""
         if not self.hides:
             return condition, lists
         named = (lists[match.list_name] for match in matches_in(condition) if match.list_name)
-        return self.condition(condition), {one.name: one for one in map(self._list, named)}
+        return self._condition(condition), {one.name: one for one in map(self._list, named)}
 
     def prose(self, text: str) -> str:
         """A text that a person wrote, with only its words in lower case and those known to be harmless."""
@@ -78,16 +77,15 @@ class Mask:
         return "" if self.hides else PurePath(path).name
 
     def _list(self, listed: WordList) -> WordList:
-        values = tuple(map(self.value, listed.ordered()))
+        values = tuple(map(self._value, listed.ordered()))
         return WordList(self.list_name(listed.name), frozenset(values), values)
 
     def _match(self, match: Match) -> Match:
         feature, name = match.feature, match.list_name and self.list_name(match.list_name)
-        if feature.name == "relation" or (
-            isinstance(feature, Slot) and feature.attribute in ("pos", "shape")
-        ):
+        is_tag = isinstance(feature, Slot) and feature.attribute in ("pos", "shape")
+        if is_tag or feature.name == "relation":  # their values are ours, and not the data's
             return replace(match, list_name=name)
-        return Match(feature, frozenset(map(self.value, sorted(match.values))), name)
+        return Match(feature, frozenset(map(self._value, sorted(match.values))), name)
 
     def _numbered(self, value: str, pattern: str) -> str:
         return self._hidden.setdefault(value, pattern.format(len(self._hidden) + 1))

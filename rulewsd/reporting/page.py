@@ -6,7 +6,7 @@ The templates escape every text, but for the pictures, which come escaped.
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -18,7 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rulewsd.corpus import Record
-from rulewsd.errors import Diagnostic, Notify, counted
+from rulewsd.errors import Diagnostic, Notify, Progress, counted
 from rulewsd.evaluation.changes import compare
 from rulewsd.evaluation.comparison import Comparison
 from rulewsd.evaluation.crossvalidation import Curve
@@ -41,8 +41,6 @@ PLAIN_WORDS_OF_MANY = 10  # the other words of a larger page are packed, and ope
 WORDS_IN_A_PACK = 100  # a pack is opened whole to show one of them
 SHOWN_IN_FULL = 20_000  # sentences, which make a page of about 12 MB
 SHOWN_OF_A_KIND = 10  # where there are more: of one rule, with the same label and the same answer
-
-Progress = Callable[[int, int], None]
 
 
 def render_report(

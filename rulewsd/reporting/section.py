@@ -14,7 +14,7 @@ from rulewsd.evaluation.scores import Outcome, SenseScore, Share, WordScore
 from rulewsd.explanation.prose import Clause, outline, say, written
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.reporting.charts import Chart, size_chart
-from rulewsd.reporting.diagrams import NO_SENSE, BlockDiagrams, briefly, sense_colours
+from rulewsd.reporting.diagrams import NO_SENSE, BlockDiagrams, briefly, only_list, sense_colours
 from rulewsd.reporting.history import History
 from rulewsd.reporting.pictures import Picture
 from rulewsd.reporting.subject import Basis, Measure, Subject, anchor_of
@@ -142,9 +142,8 @@ class ScoredBlock:
     def _clauses(self, condition: Condition) -> list[Clause]:
         """A rule's condition in words. One that asks about a single list also gives its first words."""
         condition, lists = self._mask.apply(condition, self._scope)
-        match list(matches_in(condition)):
-            case [Match(list_name=str())] if not self._mask.hides:
-                return outline(condition, lists, SAMPLE_WORDS)
+        if only_list(condition) and not self._mask.hides:
+            return outline(condition, lists, SAMPLE_WORDS)
         return briefly(condition, lists, SHOWN_VALUES)
 
     def cues(self) -> Iterator[CueCard]:

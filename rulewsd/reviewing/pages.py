@@ -4,15 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from rulewsd.editing.advice import reasons
-from rulewsd.errors import RulewsdError
+from rulewsd.errors import Progress, RulewsdError
 from rulewsd.evaluation.scores import score, target_of
 from rulewsd.explanation.decisions import SHOWN_VALUES, Role, explain_decision, segments
 from rulewsd.explanation.prose import say
 from rulewsd.interpreter.decision import Decision
 from rulewsd.reporting.diagrams import sense_colours
 from rulewsd.reporting.overview import Overview, sections_of
-from rulewsd.reporting.page import Progress, macros, render, render_page
+from rulewsd.reporting.page import macros, render, render_page
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject, anchor_of, basis_of
 from rulewsd.reviewing.editor import name_of, sets_in
@@ -20,8 +19,6 @@ from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.session import ReviewSession, key_of
 from rulewsd.rules import KEYWORDS, Target
 from rulewsd.suggesting.worksheet import cut
-
-MOST_OBJECTIONS = 2  # rules that failed
 
 
 def marked_sentence(decision: Decision) -> list[tuple[str, Role]]:
@@ -35,7 +32,6 @@ FUNCTIONS: dict[str, Any] = {
     **{one.__name__: one for one in (anchor_of, key_of, name_of, target_of, sets_in, sense_colours)},
     **{one.__name__: one for one in (cut, marked_sentence, explain_decision)},
     "say": partial(say, most=SHOWN_VALUES),
-    "reasons": partial(reasons, most=MOST_OBJECTIONS),
 }
 
 
