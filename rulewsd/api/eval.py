@@ -1,6 +1,6 @@
 """`eval`: the score of a rule file, or of learning by cross-validation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
 from rulewsd.corpus.senses import read_senses
 from rulewsd.errors import Diagnostic, Notify, did_you_mean, error, warn
+from rulewsd.errors import Progress as Progress
 from rulewsd.evaluation.renaming import tag_mapped
 from rulewsd.evaluation.result import Evaluation
 from rulewsd.evaluation.scores import mismatches, score
@@ -21,8 +22,6 @@ from rulewsd.text import fold
 
 if TYPE_CHECKING:  # scoring a rule file loads no learner
     from rulewsd.evaluation.crossvalidation import Curve, Folds, Kind, Learner
-
-Progress = Callable[[int, int], None]  # gets the steps just done, and all there are
 
 
 def eval(

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.corpus.record import Record
-from rulewsd.errors import counted, error
+from rulewsd.errors import Progress, counted, error
 from rulewsd.evaluation.result import plain
 from rulewsd.evaluation.scores import Mean, Share, score
 from rulewsd.evaluation.tables import percent, span, table
@@ -27,7 +27,6 @@ LABELS = tuple(step * 10**power for power in range(7) for step in (1, 2, 5))[2:]
 
 Limits = dict[str, int]  # on the `labels` for a word, or in place of the options of the same names
 Learner = Callable[[Sequence[Record], Limits], RuleFile]
-Progress = Callable[[int, int], None]  # gets the steps just done, and all there are
 
 
 class Folds:

@@ -19,10 +19,6 @@ class Layout:
     width: int = 100
     in_full: bool = True  # or else long lists of words, cues and sentences are cut short
 
-    @property
-    def most_cues(self) -> int | None:
-        return None if self.in_full else 5
-
     def wrapped(self, text: str, lead: str = "", style: Style = "plain") -> list[str]:
         """Lines that start with `lead`, or as much space. Chinese and Japanese break between characters."""
         lines = wrap(
