@@ -30,10 +30,6 @@ class Advice:
     has_data: bool
 
     @property
-    def objections(self) -> "Advice":
-        return self
-
-    @property
     def proposal(self) -> Proposal | None:
         """The best proposal, if there is one."""
         return self.proposals[0] if self.proposals else None
@@ -144,6 +140,3 @@ def advise(decision: Decision, sense: str, engine: Engine, data: Sequence[Decisi
 def _distance(finding: Finding) -> tuple[int, int]:
     """How far a rule is from matching: by the parts that failed, and then by those that held."""
     return sum(1 for _ in finding.reasons()), -sum(part.holds for part in finding.parts)
-
-
-reasons = Advice.reasons

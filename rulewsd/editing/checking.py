@@ -22,7 +22,7 @@ from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
-from rulewsd.rules import Block, FirstSenses, RuleFile, Target, check_rules, parse_leniently
+from rulewsd.rules import FirstSenses, RuleFile, Target, check_rules, parse_leniently
 from rulewsd.rules.edits import edits
 from rulewsd.rules.source import RuleSource
 from rulewsd.text import split
@@ -182,7 +182,9 @@ def check_files(sources: Sequence[PathLike | RuleFile], board: Scoreboard | None
         return Check(_in_order(found + failures, files), tests)
     earlier, scores = board.decisions, board.update(files)
     found += [*failures, *_useless_rules(board, scores, files), *mismatches(scores, files[0].path)]
-    return Check(_in_order(found, files), tests, scores, compare(earlier, board.decisions) if earlier else None)
+    return Check(
+        _in_order(found, files), tests, scores, compare(earlier, board.decisions) if earlier else None
+    )
 
 
 def _read(source: PathLike | RuleFile) -> tuple[RuleFile, list[Diagnostic]]:

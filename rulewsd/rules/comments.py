@@ -102,7 +102,7 @@ def _read_counts(text: str | None) -> Figure | None:
 
 def place_of(text: StatementText) -> Place:
     """The lines and comments of a statement."""
-    place: Place = {"line": text.line, "end": text.line + text.code.count("\n")}
+    place: Place = {"line": text.line, "end": text.end}
     if "#" in text.above:
         place["above"] = tuple(filter(None, map(str.strip, text.above.split("\n"))))
     if text.comments:

@@ -4,7 +4,6 @@ The writer was given a correct model, so a block whose text still has its checks
 context has shrunk or a shared list has gone. Everything else is parsed at once, with all its mistakes.
 """
 
-import re
 from collections.abc import Collection, Iterator
 from functools import partial
 from sys import intern
@@ -20,7 +19,7 @@ from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
 from rulewsd.rules.source import RuleSource, StatementText, block_lines, in_order, tidy
 from rulewsd.rules.spelling import unquote
-from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
+from rulewsd.rules.statements import StatementReader
 from rulewsd.text import DEFAULT_REACH
 
 DATA_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".conllu")
@@ -39,7 +38,7 @@ def parse(text: str, path: PathLike = "") -> RuleFile:
 def parse_condition(text: str) -> Condition:
     """One condition, as `write_condition` spells it. The names of lists are not checked."""
     try:
-        statement = StatementReader(StatementText(0, text), start="condition")
+        statement = StatementReader(StatementText(text), start="condition")
         return statement.condition(statement.tree)
     except Mistake as mistake:
         raise error(f"{mistake.message} in `{text}`", mistake.help) from None
@@ -70,7 +69,8 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     parts, fingerprints = _cut(source.text)
     reader = FileReader(source, lambda name: fingerprints.pop(key_of(name), ""), Header())
     for name, part in parts:
-        _take(name, part, reader, fingerprints)
+        if not (name and _keep_unparsed(name, part, reader, fingerprints)):
+            reader.read(part.text, part.line)
     fingerprints.pop(key_of(TABLE), None)  # a table that has gone leaves no record
     read = partial(_read_part, source, reader.header, reader.format, frozenset(reader.lists))
     reader.check_list_names(reader.lists)
@@ -119,22 +119,18 @@ def _parts(
     yield name, UnparsedBlock(text, line, "", start, end)
 
 
-def _take(
-    name: Target | str | None, part: UnparsedBlock, reader: FileReader, fingerprints: dict[str, str]
-) -> None:
-    """Parses a part, unless it is as it was learned."""
-    text, key = part.text.rstrip("\n"), key_of(name) if name else ""
+def _keep_unparsed(
+    name: Target | str, part: UnparsedBlock, reader: FileReader, fingerprints: dict[str, str]
+) -> bool:
+    """Adds a part as it is, and takes its fingerprint, if it stands as it was learned."""
+    text, key = part.text.rstrip("\n"), key_of(name)
     # A sense of that name must get its quotes when the file is written again.
     is_ambiguous = reader.format == 1 and "untagged" in text.lower()
-    if name and is_as_learned(fingerprints.get(key, ""), text) and not is_ambiguous:
-        part.stop, part.fingerprint = part.start + len(text), fingerprints.pop(key)
-        reader.add(reader.lists if isinstance(name, str) else reader.blocks, name, part)
-    elif "<<<<<<< " in text and (conflict := re.search(r"^<{7} ", text, re.MULTILINE)):
-        line = part.line + text.count("\n", 0, conflict.start())
-        help = "keep the lines that you want, and delete the markers"
-        raise RulewsdError(reader.source.about(line, "the file has a conflict left from a merge", help))
-    else:
-        reader.read(part.text, part.line)
+    if is_ambiguous or not is_as_learned(fingerprints.get(key, ""), text):
+        return False
+    part.stop, part.fingerprint = part.start + len(text), fingerprints.pop(key)
+    reader.add(reader.lists if isinstance(name, str) else reader.blocks, name, part)
+    return True
 
 
 def _recheck(rules: RuleFile, reader: FileReader) -> None:

@@ -38,11 +38,11 @@ from rulewsd.rules.model import (
     WordList,
 )
 from rulewsd.rules.parser import QUOTES, Mistake, parse_statement
-from rulewsd.rules.source import RuleSource, StatementText, split_comment, statements
+from rulewsd.rules.source import RuleSource, StatementText, statements
 from rulewsd.rules.spelling import unquote
 from rulewsd.rules.statements import LARGEST_NUMBER, StatementReader
 from rulewsd.rules.table import FirstSenses, read_table
-from rulewsd.text import TAGS, VERSION
+from rulewsd.text import VERSION
 
 MOST_MISTAKES = 200  # past this, it is not a rule file at all
 
@@ -91,6 +91,10 @@ class FileReader:
 
     def read(self, text: str, first_line: int) -> None:
         """Reads a part of the file that starts outside any block."""
+        if "<" in text and (conflict := re.search(r"(?m)^<{7} ", text)):
+            line = first_line + text.count("\n", 0, conflict.start())
+            help = "keep the lines that you want, and delete the markers"
+            raise RulewsdError(self.source.about(line, "the file has a conflict left from a merge", help))
         for statement in statements(text, first_line):
             if statement.code:
                 self._read_statement(statement)
@@ -152,8 +156,10 @@ class FileReader:
         above, _, indent = text.code[: mistake.at].rpartition("\n")
         if not indent.strip() and _is_statement(above):
             cut, below = above.count("\n") + 1, text.code[len(above) + 1 :]
-            self._read_statement(StatementText(text.line, above, text.comments[:cut], text.above))
-            self._read_statement(StatementText(text.line + cut, below, text.comments[cut:]))
+            self._read_statement(
+                replace(text, code=above, end=text.line + cut - 1, comments=text.comments[:cut])
+            )
+            self._read_statement(StatementText(below, text.line + cut, text.end, text.comments[cut:]))
             return
         self._report_mistake(text, mistake)
         keyword, *rest = text.code.partition("\n")[0].split()

@@ -61,8 +61,9 @@ def split_comment(line: str) -> tuple[str, str]:
 class StatementText:
     """One statement as it was typed."""
 
-    line: int
     code: str  # its lines without their comments
+    line: int = 0
+    end: int = 0  # its last line
     comments: Sequence[str] = ()  # one for each line, unless it has none at all
     above: str = ""  # the comment lines and blank lines before it
     rows: str = ""  # the lines under FIRST SENSES
@@ -77,10 +78,11 @@ def statements(text: str, line: int) -> Iterator[StatementText]:
         if "#" in code:
             codes, comments = zip(*map(split_comment, code.split("\n")), strict=True)
             code = "\n".join(codes)
-        yield StatementText(line, code, comments, above, rows)
+        end = line + more.count("\n") if more else line
+        yield StatementText(code, line, end, comments, above, rows)
         if not code:
             return
-        line += 1 + more.count("\n")
+        line = end + 1
 
 
 def block_lines(lines: Sequence[str], start: int) -> range:

@@ -41,7 +41,13 @@ class StatementReader:
     An argument `at` is an index into `tokens`.
     """
 
-    def __init__(self, text: StatementText, header: Header = _ANY_REACH, report: Report | None = None, start: str = "statement") -> None:
+    def __init__(
+        self,
+        text: StatementText,
+        header: Header = _ANY_REACH,
+        report: Report | None = None,
+        start: str = "statement",
+    ) -> None:
         self.text, self._header, self._report = text, header, report
         self.tree, self.tokens = parse_statement(text.code, start)
         self.place = place_of(text)

@@ -1,16 +1,15 @@
-"""The table of first senses. It stays a sorted list of its own lines, since it may hold a whole language."""
+"""The table of first senses. It stays sorted text, since it may hold a whole language."""
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from functools import cached_property
-from sys import intern
 
 from rulewsd.rules.model import Statement, Target
 from rulewsd.rules.parser import STRING, Mistake
 from rulewsd.rules.source import StatementText, split_comment
-from rulewsd.rules.statements import Report, StatementReader
 from rulewsd.rules.spelling import quote, unquote, write_sense
+from rulewsd.rules.statements import Report, StatementReader
 from rulewsd.text import TAGS
 
 DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet's sense keys do
@@ -33,7 +32,7 @@ def read_row(row: str) -> tuple[Target, str]:
     found = _ROW.match(row)
     assert found, "rows are checked before they are kept"
     word = unquote(found[1])
-    return Target(word, found[2] and intern(found[2])), _sense(word, found[3])
+    return Target(word, found[2] and sys.intern(found[2])), _sense(word, found[3])
 
 
 def _opening(target: Target) -> str:
@@ -48,7 +47,9 @@ class FirstSenses(Mapping[Target, str]):
     """Targets and their senses. `text` is the sorted rows, with no comments; those are in `remarks`."""
 
     def __init__(self, text: str = "", remarks: Mapping[str, Statement] | None = None) -> None:
-        self.text, self.remarks = text, remarks or {}
+        self.remarks = remarks or {}
+        # Pages of rows sort as their first rows do, and take a third of the memory of a string for each row.
+        self._pages: list[str] = re.findall(r"(?:.+\n?){1,12}", text) if text else []
 
     @classmethod
     def of(cls, senses: Mapping[Target, str]) -> "FirstSenses":
@@ -57,9 +58,13 @@ class FirstSenses(Mapping[Target, str]):
             return senses
         return cls("\n".join(sorted(write_row(target, sense) for target, sense in senses.items())))
 
-    @cached_property
+    @property
+    def text(self) -> str:
+        return "".join(self._pages)
+
+    @property
     def rows(self) -> list[str]:
-        return self.text.split("\n") if self.text else []
+        return self.text.split("\n") if self else []
 
     def entries(self, word: str) -> dict[Target, str]:
         """The word's entries, whatever their part of speech."""
@@ -75,10 +80,10 @@ class FirstSenses(Mapping[Target, str]):
         return [read_row(row)[0] for row in rows]
 
     def _opening_with(self, opening: str) -> list[tuple[Target, str]]:
-        start = stop = bisect_left(self.rows, opening)
-        while stop < len(self.rows) and self.rows[stop].startswith(opening):
-            stop += 1
-        return list(map(read_row, self.rows[start:stop]))
+        first = max(bisect_left(self._pages, opening) - 1, 0)
+        text = "".join(self._pages[first : bisect_left(self._pages, opening + chr(sys.maxunicode), first)])
+        rows = text.split("\n") if opening in text else ()
+        return [read_row(row) for row in rows if row.startswith(opening)]
 
     def __getitem__(self, target: Target) -> str:
         return self.entries(target[0])[target]
@@ -87,10 +92,10 @@ class FirstSenses(Mapping[Target, str]):
         return (read_row(row)[0] for row in self.rows)
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.text.count("\n") + bool(self)
 
     def __bool__(self) -> bool:
-        return bool(self.text)
+        return bool(self._pages)
 
 
 def read_table(text: str, first_line: int, report: Report) -> FirstSenses:
@@ -110,7 +115,7 @@ def read_table(text: str, first_line: int, report: Report) -> FirstSenses:
                 start, width = code.index(code.strip()), len(code.strip())
                 raise Mistake("this word has a first sense already", "keep one of them", start, width)
         except Mistake as mistake:
-            report(StatementText(line, code), mistake)
+            report(StatementText(code, line), mistake)
             continue
         rows[opening] = row
         if above or comment:
@@ -120,7 +125,7 @@ def read_table(text: str, first_line: int, report: Report) -> FirstSenses:
 
 def _parse_row(code: str) -> tuple[str, str]:
     """A typed row as `write_row` spells it, and its opening."""
-    entry = StatementReader(StatementText(0, code), start="entry")
+    entry = StatementReader(StatementText(code), start="entry")
     *naming, sense = entry.tree.values
     target = entry.target(*naming)
     if entry.name(sense, "a sense") and entry.tokens[sense] in TAGS:
