@@ -19,7 +19,7 @@ from rulewsd.reporting.history import History
 from rulewsd.reporting.pictures import Picture
 from rulewsd.reporting.subject import Basis, Measure, Subject, anchor_of
 from rulewsd.rules import Size, matches_in, size_of, write_rule
-from rulewsd.rules.edits import edits
+from rulewsd.rules.edits import edits_in
 from rulewsd.rules.model import UNTAGGED, Block, Condition, Cue, Match, Otherwise, Rule, Target
 
 SHOWN_VALUES = 8  # of a set, in a rule's plain words; the rule as it is written has them all
@@ -95,7 +95,7 @@ class ScoredBlock:
     ) -> None:
         self.block, self.file, self.first = block, subject.files[depth], first
         self._subject, self._depth, self._mask = subject, depth, subject.mask
-        self._scope, self.edits = block.scope(self.file.lists), edits(block, self.file.lists)
+        self._scope, self.edits = block.scope(self.file.lists), edits_in(self.file, block.target)
         is_last = block.otherwise or depth + 1 == len(subject.files)
         below = None if is_last else subject.engine_from(depth + 1)
         self._scores = rule_scores(block, self.file.lists, outcomes, below)
