@@ -47,16 +47,10 @@ def progress(label: str, total: int | None = None, *, wanted: bool = True) -> It
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     # Rich would redraw from a thread of its own, and a process with threads cannot safely fork workers.
-    bar = Progress(
-        *columns,
-        TimeElapsedColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-    )
+    console = Console(stderr=True)
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     task, drawn = bar.add_task(label, total=total), 0.0
 
     def advance(steps: int = 1, total: int | None = None) -> None:

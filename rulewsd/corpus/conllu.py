@@ -62,9 +62,9 @@ def _blocks(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 def _parsed(bare: Segment, first: int, document: str | None, source: Source) -> Segment:
     """The sentence with what its lines say. One that has a fault is reported, and stays bare."""
-    tokens, rows, contractions, marked, row = list[Token](), [], [], [], 0
+    tokens, numbers, contractions, marked, number = list[Token](), [], [], [], first
     try:
-        for row, line in enumerate(bare.lines):
+        for number, line in enumerate(bare.lines, first):
             if line.isspace() or line.startswith("#"):
                 continue
             cells = _cells(line, len(tokens) + 1)
@@ -72,18 +72,18 @@ def _parsed(bare: Segment, first: int, document: str | None, source: Source) -> 
                 contractions.append((len(tokens), int(cells[ID].partition("-")[2]), cells))
             elif "." not in cells[ID]:
                 tokens.append(cells)
-                rows.append(row)
+                numbers.append(number)
         text, annotation = _annotated(tokens, contractions)
-        on_contractions = dict(_sense_of_contraction(tokens, *one) for one in contractions)
-        for at, row in enumerate(rows):
+        on_contractions = dict(_contraction_misc(tokens, *one) for one in contractions)
+        for at, number in enumerate(numbers):
             if (misc := _misc(tokens[at]) or on_contractions.get(at)) and (senses := _senses(misc)):
                 word, span = _target(text, annotation, at, misc, source.language)
                 record = Record(word, text, *span, senses, f"{bare.id}:{at + 1}", None, document, annotation)
-                marked.append(replace(record, file=source.name, line=first + row))
+                marked.append(replace(record, file=source.name, line=number))
     except BadRecord as fault:
-        source.bad(first + row, *fault.args)
+        source.bad(number, *fault.args)
         return bare
-    return replace(bare, text=text, stop=len(text), annotation=annotation, rows=(*rows,), marked=(*marked,))
+    return replace(bare, text=text, stop=len(text), annotation=annotation, marked=tuple(marked))
 
 
 def _cells(line: str, number: int) -> Token:
@@ -133,7 +133,7 @@ def _misc(token: Token) -> Misc:
     return {} if misc.keys().isdisjoint(SENSE_NAMES) else misc
 
 
-def _sense_of_contraction(tokens: list[Token], first: int, stop: int, whole: Token) -> tuple[int, Misc]:
+def _contraction_misc(tokens: list[Token], first: int, stop: int, whole: Token) -> tuple[int, Misc]:
     """The token that a contraction's MISC is for: its one content word, or else the first of them all."""
     content = [at for at, token in enumerate(tokens[first:stop], first) if token[UPOS] in CONTENT_TAGS]
     if len(content) == 1:
@@ -170,7 +170,7 @@ def _unescaped(value: str) -> str:
 def write_segment(segment: Segment, marks: Sequence[Mark], language: str) -> str:
     """A sentence that came as CoNLL-U, unchanged but for the senses; or running text as sentences."""
     if segment.lines:
-        return _with_senses(segment, marks, language)
+        return _with_senses(segment.lines, segment.text, segment.annotation, marks, language)
     passage = Passage(segment.text, str)
     first, stop = passage.span(segment.start, segment.stop)
     edges = sorted({first, stop, *(at for at in passage.sentence_starts if first < at < stop)})
@@ -189,29 +189,30 @@ def _new_sentence(passage: Passage, first: int, stop: int, marks: Sequence[Mark]
     for number, (start, end) in enumerate(zip(starts, ends, strict=True), 1):
         misc = "SpaceAfter=No" if number < len(starts) and starts[number] == end else "_"
         written.append("\t".join([str(number), text[start:end], *"_______", misc]) + "\n")
-    rows, annotation = tuple(range(1, len(written))), Annotation(starts, ends)
-    sentence = Segment(text, starts[0], ends[-1], annotation=annotation, lines=(*written, "\n"), rows=rows)
-    return _with_senses(sentence, [mark for mark in marks if starts[0] <= mark[1] < ends[-1]], language)
+    within = [mark for mark in marks if starts[0] <= mark[1] < ends[-1]]
+    return _with_senses([*written, "\n"], text, Annotation(starts, ends), within, language)
 
 
-def _with_senses(sentence: Segment, marks: Sequence[Mark], language: str) -> str:
+def _with_senses(
+    sentence: Sequence[str], text: str, annotation: Annotation | None, marks: Sequence[Mark], language: str
+) -> str:
     """A sentence's lines with these senses. Another that was there becomes `GoldSense`."""
-    written, annotation, escapes = list(sentence.lines), sentence.annotation, str.maketrans(_ESCAPES)
-    if annotation is None:
-        return "".join(written)
-    passage = Passage(sentence.text, str, annotation)
+    if annotation is None or not marks:
+        return "".join(sentence)
+    written, passage, escapes = list(sentence), Passage(text, str, annotation), str.maketrans(_ESCAPES)
+    rows = [at for at, line in enumerate(written) if line.partition("\t")[0].isdigit()]
     for word, start, end, sense in marks:
         first, stop = passage.span(start, end)
         if first >= stop:
             continue
-        line = written[sentence.rows[first]]
+        line = written[rows[first]]
         columns, _, misc = line.rstrip().rpartition("\t")
         items = [*_other_items(misc, sense.translate(escapes)), f"Sense={sense.translate(escapes)}"]
         if stop - first > 1:
             items.append(f"SenseTokens={stop - first}")
-        if _word(sentence.text, annotation, first, stop, language) != word:
+        if _word(text, annotation, first, stop, language) != word:
             items.append(f"SenseWord={word.translate(escapes)}")
-        written[sentence.rows[first]] = f"{columns}\t{'|'.join(items)}{line[len(line.rstrip()) :]}"
+        written[rows[first]] = f"{columns}\t{'|'.join(items)}{line[len(line.rstrip()) :]}"
     return "".join(written)
 
 

@@ -118,9 +118,8 @@ def for_scoring(records: list[Record], notify: Notify) -> list[Record]:
 
 def without_needless_pos(records: list[Record]) -> list[Record]:
     """A lexical sample's word keeps its part of speech only where the data also has it in another."""
-    kinds = Counter(
-        word for word, _ in {(one.word, one.pos) for one in records if SENSEVAL_ITEM in one.fields}
-    )
+    items = {(one.word, one.pos) for one in records if SENSEVAL_ITEM in one.fields}
+    kinds = Counter(word for word, _ in items)
     return [replace(r, pos=None) if SENSEVAL_ITEM in r.fields and kinds[r.word] == 1 else r for r in records]
 
 
@@ -216,16 +215,14 @@ def refuse_ids_as_senses(records: Sequence[Record]) -> None:
 def report_contradictions(records: list[Record], findings: Findings) -> None:
     """Warn of each occurrence that comes again with none of the senses that it had before."""
     firsts: dict[tuple[str, int, str, str | None], Record] = {}
-    for record in records:
-        if record.senses:
-            first = firsts.setdefault((record.text, record.start, record.word, record.document), record)
-            if first is not record and set(first.senses).isdisjoint(record.senses):
-                place = f"line {first.line}" if first.file == record.file else f"{first.file}:{first.line}"
-                here = f"{quoted(record.word)} is {_listed(record.senses)} here"
-                message = f"{here}, but {_listed(first.senses)} in the same text at {place}"
-                findings.warn(
-                    "contradiction", message, "both are kept; correct or remove one", record.file, record.line
-                )
+    for one in (record for record in records if record.senses):
+        first = firsts.setdefault((one.text, one.start, one.word, one.document), one)
+        if first is not one and set(first.senses).isdisjoint(one.senses):
+            place = f"line {first.line}" if first.file == one.file else f"{first.file}:{first.line}"
+            here = f"{quoted(one.word)} is {_listed(one.senses)} here"
+            message = f"{here}, but {_listed(first.senses)} in the same text at {place}"
+            remedy = "both are kept; correct or remove one"
+            findings.warn("contradiction", message, remedy, one.file, one.line)
 
 
 def _listed(labels: Iterable[str]) -> str:

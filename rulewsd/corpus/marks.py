@@ -144,9 +144,8 @@ def read_marked(source: Source) -> Iterator[Record]:
     for paragraph in re.split(rf"({_LINE_END}[^\S\r\n]*{_LINE_END})", whole):
         headings = document.read(paragraph)[0][1].headings  # those within it are in the record's own text
         if "|" in paragraph:
-            yield from _records(
-                paragraph, counter.at(offset), headings[-1].title if headings else None, source
-            )
+            section = headings[-1].title if headings else None
+            yield from _records(paragraph, counter.at(offset), section, source)
         offset += len(paragraph)
 
 
@@ -161,6 +160,5 @@ def _records(paragraph: str, first_line: int, section: str | None, source: Sourc
     counter = LineCounter(paragraph, first_line)
     for broken in re.finditer(_BROKEN, _MARK.sub(lambda mark: re.sub(r"\S", " ", mark[0]), paragraph)):
         message = f"{quoted(broken[0])} is not a whole mark, and was read as text"
-        source.warn(
-            "broken mark", message, "write [form|sense] or [form|word|sense]", counter.at(broken.start())
-        )
+        remedy = "write [form|sense] or [form|word|sense]"
+        source.warn("broken mark", message, remedy, counter.at(broken.start()))

@@ -59,20 +59,15 @@ class OffsetChecker:
                     if convention in UNITS or 2 * self._converted[convention] > self._checked:
                         self._conventions.sort(key=lambda one: one != convention)
                 return span
-        spans = occurrences(text, word, self._language)
         # A rule file may give a word any form, so `tag`'s own output need not resemble its word.
-        if (
-            tagged
-            and is_whole(text, start, end)
-            and (not spans or text[start].casefold() == word[0].casefold())
-        ):
-            return start, end
-        return self._mended(text, start, end, word, line, spans)
+        if tagged and is_whole(text, start, end):
+            starts_alike = text[start].casefold() == word[0].casefold()
+            if starts_alike or not occurrences(text, word, self._language):
+                return start, end
+        return self._mended(text, start, end, word, line)
 
-    def _mended(
-        self, text: str, start: int, end: int, word: str, line: int, spans: list[Span]
-    ) -> Span | None:
-        """The span to use for offsets that miss the word, which stands at `spans`."""
+    def _mended(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
+        """The span to use for offsets that miss the word."""
         inside = 0 <= start < end <= len(text) and not text[start:end].isspace()
         message = f"offsets {start} to {end} hold {quoted(text[start:end])}, not {quoted(word)}"
         if not inside:
@@ -82,7 +77,7 @@ class OffsetChecker:
             self._first_miss = message, line
         if not inside:
             raise BadRecord(message, MEANING)
-        whole = is_whole(text, start, end)
+        spans, whole = occurrences(text, word, self._language), is_whole(text, start, end)
         if len(spans) > 1 and not whole:
             spans = [span for span in spans if span[0] < end and start < span[1]]
         span: Span | None

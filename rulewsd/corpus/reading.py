@@ -33,7 +33,6 @@ def read(
     *,
     language: str = "en",
     labelled: bool = True,
-    find: Find | None = None,
     corrected: bool = True,
     **reading: Unpack[ReadOptions],
 ) -> Corpus:
@@ -42,7 +41,7 @@ def read(
     If `labelled`, records with no sense are left out with a note. If `corrected`, the corrections in a labels
     file apply. All bad records are reported together in one `RulewsdError`.
     """
-    given, options = listed(sources), _options(language, labelled, find, **reading)
+    given, options = listed(sources), _options(language, labelled, None, **reading)
     findings, from_files = options.findings, any(map(is_path, given))
     records = _all_records(given, options)
     findings.raise_errors(can_skip=True)
@@ -134,10 +133,12 @@ def is_path(given: object) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _options(language: str, labelled: bool, find: Find | None, **reading: Any) -> Source:
-    key, named = reading.pop("key", None), reading.pop("columns", None)
-    columns = Columns(RECORD_FIELDS, "text", named)
-    return Source(language, labelled, find, None if key is None else Key(key), columns, **reading)
+def _options(language: str, labelled: bool, find: Find | None, **reading: Unpack[ReadOptions]) -> Source:
+    if unknown := reading.keys() - ReadOptions.__annotations__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    key = None if (path := reading.get("key")) is None else Key(path)
+    columns, encoding = Columns(RECORD_FIELDS, "text", reading.get("columns")), reading.get("encoding")
+    return Source(language, labelled, find, key, columns, encoding, reading.get("skip_bad", False))
 
 
 def _parts(given: list[Any], options: Source) -> Iterator[tuple[PathLike | Given, bool]]:

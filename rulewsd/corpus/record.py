@@ -93,8 +93,7 @@ class Segment:
     annotation: Annotation | None = None
     anchors: Anchors = ((0, 0),)
     id: str | None = None  # of a CoNLL-U sentence,
-    lines: tuple[str, ...] = ()  # its lines as they came,
-    rows: tuple[int, ...] = ()  # and which of them holds each token
+    lines: tuple[str, ...] = ()  # and its lines as they came
     backgrounds: Backgrounds = ()  # what its document has said so far
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from rulewsd.corpus.columns import Layout
 from rulewsd.corpus.exports import plain_rows
 from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.offsets import MEANING, OffsetChecker
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
-from rulewsd.corpus.source import NO_SENSE, Source
+from rulewsd.corpus.source import NO_SENSE, Find, Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts
 from rulewsd.corpus.targets import is_whole, locate, occurrences, word_of
 from rulewsd.errors import counted, quoted
@@ -68,10 +69,9 @@ class _RowReader:
         layout = source.columns.require(self._needed, row, NAME_THE_COLUMN)
         values = {field: row[column] for field, column in layout.items()}
         id, document, section = _name(values, "id"), _name(values, "document"), _name(values, "section")
-        if (found := self._every_target(values, line)) is not None:
-            for one in found:
-                own = replace(one, id=id, document=document, section=section)
-                yield replace(own, fields=row, columns=layout, file=source.name, line=line)
+        if source.find and (found := self._every_target(values, line, source.find)) is not None:
+            own: dict[str, Any] = {"id": id, "document": document, "section": section, "columns": layout}
+            yield from (replace(one, fields=row, file=source.name, line=line, **own) for one in found)
             return
         if source.key:
             senses, guess = source.key.senses(id or f"{source.name}:{line}"), False
@@ -87,10 +87,10 @@ class _RowReader:
                 *target, senses, id, pos, document, None, row, source.name, line, layout, section, guess
             )
 
-    def _every_target(self, values: Fields, line: int) -> list[Record] | None:
+    def _every_target(self, values: Fields, line: int, find: Find) -> list[Record] | None:
         """The targets in a row that is only a text. None if the row says which is meant."""
-        text, find = values["text"], self._source.find
-        if not find or self._source.key or not isinstance(text, str) or _SPAN.match(str(values.get("span"))):
+        text = values["text"]
+        if self._source.key or not isinstance(text, str) or _SPAN.match(str(values.get("span"))):
             return None
         if any(values.get(field, []) != [] for field in ("word", "start", "end", "sense")):
             return None

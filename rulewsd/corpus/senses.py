@@ -121,11 +121,17 @@ def _extended(
 ) -> SenseEntry:
     """The entry with what one more row says of it."""
     if entry.description and description not in ("", entry.description):
-        message = (
-            f"{quoted(entry.sense)} of {quoted(entry.word)} has another description on line {entry.line}"
-        )
+        sense = f"{quoted(entry.sense)} of {quoted(entry.word)}"
+        message = f"{sense} has another description on line {entry.line}"
         raise BadRecord(message, "join the two descriptions, or give the senses different names")
-    records = list(entry.records)
+    new = [example for example in examples if example not in entry.examples]
+    records = tuple(dict.fromkeys([*entry.records, *_located(entry, new, source, line)]))
+    description = entry.description or description
+    return replace(entry, description=description, examples=(*entry.examples, *new), records=records)
+
+
+def _located(entry: SenseEntry, examples: Iterable[str], source: Source, line: int) -> Iterator[Record]:
+    """The examples as records. Where the word stands twice and is not [marked], the first counts."""
     for example in examples:
         try:
             text, span = locate(example, entry.word, source.language, any_form=False)
@@ -133,9 +139,5 @@ def _extended(
             if not (spans := occurrences(example, entry.word, source.language)):
                 source.warn("example", f"{fault.args[0]} of the example", "mark it [like this]", line)
                 continue
-            text, span = example, spans[0]  # where the word stands twice and is not marked, the first counts
-        records.append(Record(entry.word, text, *span, (entry.sense,), file=source.name, line=line))
-    examples, records = dict.fromkeys([*entry.examples, *examples]), list(dict.fromkeys(records))
-    return replace(
-        entry, description=entry.description or description, examples=(*examples,), records=(*records,)
-    )
+            text, span = example, spans[0]
+        yield Record(entry.word, text, *span, (entry.sense,), file=source.name, line=line)

@@ -101,9 +101,8 @@ def _named_rows(source: Source, header: Cells, body: Iterable[Cells]) -> Iterato
     for name in source.columns.match(given).values():
         if given.count(name) > 1:
             raise source.error(f"two columns are called {quoted(name)}", "rename one", header[0])
-    names = [
-        f"{name or 'column'} {at + 1}" if name in ("", *given[:at]) else name for at, name in enumerate(given)
-    ]
+    names = [name or f"column {number}" for number, name in enumerate(given, 1)]
+    names = [f"{name} {at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
     unnamed = {name for name, cell in zip(names, given, strict=True) if not cell}
     for line, cells in body:
         if not any(map(str.strip, cells)) or cells in (header[1], ["```"]):

@@ -12,14 +12,14 @@ from rulewsd.corpus.keys import key_field
 from rulewsd.corpus.marks import Mark, marked, source_position
 from rulewsd.corpus.record import SENSEVAL_ITEM, Record, Segment
 from rulewsd.corpus.tables import as_csv
-from rulewsd.errors import Diagnostic, did_you_mean, error, quoted, some_of
+from rulewsd.errors import Diagnostic, some_of
 
 OUTPUT_FORMATS = ("text", "jsonl", "csv", "conllu", "key")
 # Where a person later changes `sense`, it differs from `tagged_as`, and that shows it to be a correction.
 DECISION = ("sense", "decided_by", "line", "description", "reliability", "tagged_as", "rule", "rule_file")
 EMPTY_HEADER = ("id", "word", "text", "start", "end", *DECISION[:-2], "gold")
 
-_PLAIN_CELLS = (str, int, float, type(None))  # anything else is written as JSON
+_PLAIN = (str, int, float, type(None))  # any other cell is written as JSON
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 # Some programs end a line at these, and JSON leaves them as they are.
 _LINE_BREAKS = str.maketrans({c: f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"})
@@ -37,7 +37,6 @@ class Tagged(NamedTuple):
     sentence: tuple[int, int] | None = None  # in running text, the span of the record's text to write
     description: str | None = None  # of the sense
     reliability: float | None = None  # None where no figure shows any
-    choices: Sequence[str] = ()  # the senses that the rules have, for an occurrence that came marked
 
 
 class Writer:
@@ -47,8 +46,6 @@ class Writer:
     """
 
     def __init__(self, format: str = "text", language: str = "en") -> None:
-        if format not in OUTPUT_FORMATS:
-            raise error(f"unknown output format {quoted(format)}", did_you_mean(format, OUTPUT_FORMATS))
         self._format, self._language = format, language
         self._header: list[str] = []
         self._lost: set[str] = set()  # fields for which the header has no column
@@ -57,15 +54,11 @@ class Writer:
     @property
     def notes(self) -> list[Diagnostic]:
         message = f"left out {some_of(sorted(self._lost))}, which the first records did not have"
-        return (
-            [Diagnostic(message, "--format jsonl keeps every field", severity="warning")]
-            if self._lost
-            else []
-        )
+        warning = Diagnostic(message, "--format jsonl keeps every field", severity="warning")
+        return [warning] if self._lost else []
 
     def write(self, tagged: Sequence[Tagged], segment: Segment | None = None) -> str:
         """The output for some records, or for a segment with all its decisions, even if there are none."""
-        language = self._language
         if self._format == "key":
             return "".join(_key_line(one, segment) for one in tagged if one.sense is not None)
         if self._format == "csv":
@@ -73,18 +66,16 @@ class Writer:
         if self._format == "jsonl":
             lines = "".join(f"{_to_json(_fields_of(one, segment))}\n" for one in tagged)
             return lines if lines.isascii() else lines.translate(_LINE_BREAKS)
-        if self._format == "conllu":
-            if segment:
-                return conllu.write_segment(segment, _marks(tagged), language)
-            return "".join(conllu.write_text(text, marks, language) for text, marks in _by_text(tagged))
+        if segment and self._format == "conllu":
+            return conllu.write_segment(segment, _marks(tagged), self._language)
         if segment:
-            return self.running_text(
-                _marks(tagged), segment, {sense for one in tagged for sense in one.choices}
-            )
-        return "".join(f"{marked(text, marks, language)}\n\n" for text, marks in _by_text(tagged))
+            return self.running_text(_marks(tagged), segment)
+        if self._format == "conllu":
+            return "".join(conllu.write_text(*one, self._language) for one in _by_text(tagged))
+        return "".join(f"{marked(*one, self._language)}\n\n" for one in _by_text(tagged))
 
     def running_text(self, marks: Sequence[Mark], segment: Segment, choices: Container[str] = ()) -> str:
-        """A segment as marked text. `marks` are in order, and `choices` are as in `Tagged`."""
+        """A segment with these marks, in order. `choices` are the rules' senses for its own marks."""
         if segment.marked:
             marks = _with_old_marks(marks, segment.marked, choices)
         start = segment.start + self._overhang
@@ -109,9 +100,7 @@ class Writer:
             self._header = list(names | {"gold": None})  # which the first records may lack
         self._lost |= names.keys() - self._header
         table = [self._header] * is_first + [[row.get(name) for name in self._header] for row in rows]
-        return as_csv(
-            [cell if type(cell) in _PLAIN_CELLS else _to_json(cell) for cell in row] for row in table
-        )
+        return as_csv([cell if type(cell) in _PLAIN else _to_json(cell) for cell in row] for row in table)
 
 
 def _in_order(marks: Iterable[Mark]) -> list[Mark]:
@@ -130,15 +119,12 @@ def _with_old_marks(new: Iterable[Mark], came: Iterable[Record], choices: Contai
     Even then a phrase or address that is none of the rules' senses stays: that is the user's text.
     """
     old = [(one.word, one.start, one.end, "".join(one.senses[:1])) for one in came]
-    labels = {
-        (start, end) for _, start, end, sense in old if sense in choices or not re.search(r"[\s@]|://", sense)
-    }
-    free = [
-        mark
-        for mark in new
-        if mark[1:3] in labels or not any(start < mark[2] and mark[1] < end for _, start, end, _ in old)
-    ]
-    return _in_order([*free, *old])
+    is_label = {(a, b): sense in choices or not re.search(r"[\s@]|://", sense) for _, a, b, sense in old}
+
+    def is_free(start: int, end: int) -> bool:
+        return is_label.get((start, end)) or not any(a < end and start < b for a, b in is_label)
+
+    return _in_order([*(mark for mark in new if is_free(*mark[1:3])), *old])
 
 
 def _by_text(tagged: Sequence[Tagged]) -> Iterator[tuple[str, list[Mark]]]:

@@ -116,7 +116,8 @@ def _senseval(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
 
 def _target(instance: Element) -> tuple[str, int, int] | None:
     """The context with single spaces, and the offsets of its first <head>."""
-    context, head = instance.find("context"), instance.find("context//head")
+    context = instance.find("context")
+    head = None if context is None else next(context.iter("head"), None)
     if context is None or head is None or not (raw := "".join(head.itertext())).strip():
         return None
     head.text, head[:] = raw.replace(raw.strip(), _TARGET), []
@@ -156,8 +157,9 @@ def _semcor_label(lemma: str, lexsn: str, wnsn: str) -> tuple[str, tuple[str, ..
 def _all_words(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
     """Sentences with an <instance> for each word whose sense the key has."""
     key = _key_for(source)
-    for document in list(root.iter("text")) or [root]:
-        for sentence in document.iter("sentence"):
+    for part in list(root.iter("text")) or [root]:
+        document = part.get("id")
+        for sentence in part.iter("sentence"):
             text, starts = _as_text(sentence)
             for at, token in enumerate(sentence):
                 if token.tag != "instance":
@@ -168,9 +170,7 @@ def _all_words(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
                 if not word.strip():
                     source.bad(line, "the <instance> has no lemma", 'add lemma="..."')
                 elif source.wants(senses, line):
-                    yield Record(
-                        word, text, *span, senses, id, pos, document.get("id"), file=source.name, line=line
-                    )
+                    yield Record(word, text, *span, senses, id, pos, document, file=source.name, line=line)
 
 
 def _as_text(sentence: Element) -> tuple[str, list[int]]:

@@ -328,3 +328,20 @@ def test_an_encoding_in_doubt_is_said_and_can_be_named(saved):
     assert "--encoding" in messages(read(path))
     corpus = read(path, encoding="cp850")
     assert (corpus.records[0].text, corpus.notes) == ("Die bank für Läufer", [])
+
+
+def test_columns_without_a_name_or_with_the_same_one_keep_their_cells(saved):
+    path = saved("a.csv", "word,text,sense,,note,note\nbank,a bank,x,kept,one,two\nbank,the bank,x\n")
+    assert [list(one.fields.items())[3:] for one in read(path).records] == [
+        [("column 4", "kept"), ("note", "one"), ("note 6", "two")],
+        [("note", ""), ("note 6", "")],
+    ]
+
+
+def test_an_unknown_option_of_reading_is_refused():
+    with pytest.raises(TypeError, match="skip_bda"):
+        read(DICTS, skip_bda=True)
+
+
+def test_records_are_equal_and_hash_alike_wherever_they_were_read(saved):
+    assert set(read(saved("a.csv", CLEAN)).records) == set(RECORDS)

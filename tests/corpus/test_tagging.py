@@ -166,8 +166,9 @@ def test_tagging_deletes_no_words_of_a_link(saved, link):
 
 def test_a_sense_of_several_words_is_decided_again_if_the_rules_have_it(saved):
     (segment,) = open_input(saved("a.txt", "On [RA|room air].")).segments()
-    tagged = Tagged(segment.marked[0], "arthritis", choices=("arthritis", "room air"))
-    assert Writer().write([tagged], segment) == "On [RA|arthritis]."
+    marks = [("RA", 3, 5, "arthritis")]
+    assert Writer().running_text(marks, segment, ("arthritis", "room air")) == "On [RA|arthritis]."
+    assert Writer().running_text(marks, segment, ("arthritis",)) == "On [RA|room air]."
 
 
 def test_a_wiki_link_is_no_label_but_a_mark_in_brackets_is(saved):
@@ -221,3 +222,17 @@ def test_korean_particles_are_no_part_of_the_word(saved):
     rows = ["배가\t배+가\tNOUN\tncn+jcs", "배를\t배+를\tNOUN\t_", "C++\tC++\tPROPN\t_"]
     path = saved("a.conllu", "".join(f"1\t{row}\t_\t0\troot\t_\tSense=a\n\n" for row in rows))
     assert [one.word for one in read(path).records] == ["배", "배", "C++"]
+
+
+def test_of_two_marks_that_overlap_the_earlier_stays():
+    marks = [("interest rate", 0, 13, "price"), ("rate", 9, 13, "speed"), ("rise", 14, 18, "up")]
+    assert marked("interest rate rise", marks, "en") == "[interest rate|price] [rise|up]"
+
+
+def test_fields_that_a_table_has_no_column_for_are_named_once():
+    writer = Writer("csv")
+    for fields in ({}, {"b": 1}, {"a": 1, "b": 2}):
+        writer.write([Tagged(Record("bank", "bank", 0, 4, fields=fields), "firm")])
+    assert [note.message for note in writer.notes] == [
+        "left out `a`, `b`, which the first records did not have"
+    ]
