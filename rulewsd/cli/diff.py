@@ -23,22 +23,14 @@ Examples:
 @all_option
 @json_option
 @data_options
-def command(
-    old: str,
-    new: str,
-    data: tuple[str, ...],
-    lines: bool,
-    in_full: bool,
-    as_json: bool,
-    **reading: Any,
-) -> None:
+def command(old: str, new: str, data: tuple[str, ...], in_full: bool, as_json: bool, **options: Any) -> None:
     """Show the rules and words that changed or, with DATA, what the change fixed and broke.
 
     DATA is records, labelled or not, or running text. The exit status is 1 if NEW breaks more than it fixes.
     """
     from rulewsd.api.diff import diff
 
-    on_data = diff(old, new, data, lines=lines, notify=show, **reading) if data else None
+    on_data = diff(old, new, data, notify=show, **options) if data else None
     comparison = diff(old, new) if on_data is None else on_data
     if as_json:
         echo_json(comparison.as_dict())

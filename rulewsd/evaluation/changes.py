@@ -1,54 +1,49 @@
-"""What differs between two sets of decisions, and whether the difference could be chance."""
+"""What differs between two sets of decisions, why, and whether the difference could be chance."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, fsum, lgamma, log
-from typing import Literal
+from textwrap import shorten
+from typing import Any, Literal, NamedTuple
 
-from rulewsd.evaluation.scores import target_of
+from rulewsd.errors import counted
+from rulewsd.evaluation.result import plain
+from rulewsd.evaluation.scores import UNTAGGED, Share, target_of
+from rulewsd.evaluation.tables import SEE_ALL, more, percent
 from rulewsd.interpreter.decision import Decision
-from rulewsd.rules.model import CueList, Otherwise, Rule, Sense, Target
+from rulewsd.interpreter.engine import sentence_span
+from rulewsd.rules import CueList, Otherwise, Rule, Sense, Target, write_rule
 
-Kind = Literal["fixed", "broken", "changed"]
-KINDS: tuple[Kind, ...] = ("fixed", "broken", "changed")
-SIGNIFICANT = 0.05
+KINDS = ("fixed", "broken", "changed")
+SIGNIFICANT, SMALLEST_P = 0.05, 0.001
+MOST_CAUSES = 20
+MOST_SENTENCES = 5  # of each kind, for a cause
+AROUND = 60  # characters shown on each side of a target
+LONGEST_RULE = 160  # characters; the line number leads to the rest
+NO_SCORE = Share(0, 0)
 
 
-@dataclass(frozen=True)
 class Change:
-    """An occurrence that got another sense. In running text, one file may not find it at all."""
+    """The old and the new decision on an occurrence. In running text, one file may not find it at all."""
 
-    old: Decision | None
-    new: Decision | None
-
-    @property
-    def decision(self) -> Decision:
-        """The new decision or, where there is none, the old."""
-        either = self.new or self.old
+    def __init__(self, old: Decision | None, new: Decision | None) -> None:
+        either = new or old
         assert either
-        return either
-
-    @property
-    def senses(self) -> tuple[str | None, str | None]:
-        return self.old.sense if self.old else None, self.new.sense if self.new else None
-
-    @property
-    def right(self) -> tuple[bool, bool]:
-        """Whether the old and the new are right, each by its own record: a file may rename a sense."""
-        was, now = (one is not None and one.sense in one.record.gold for one in (self.old, self.new))
-        return was, now
-
-    @property
-    def kind(self) -> Kind:
-        """`changed` where it has no label, or is as right or as wrong as before."""
-        was, now = self.right
-        return "changed" if was == now else "fixed" if now else "broken"
+        self.old, self.new, self.decision = old, new, either
+        self.senses = old.sense if old else None, new.sense if new else None
+        # Each is judged by its own record, since a file may rename a sense.
+        self.right = was, now = _is_right(old), _is_right(new)
+        self.kind = "changed" if was == now else "fixed" if now else "broken"
 
 
-@dataclass(frozen=True)
-class Cause:
-    """The statement that some changes are put down to.
+def _is_right(decision: Decision | None) -> bool:
+    return decision is not None and decision.sense in decision.record.gold
+
+
+class Cause(NamedTuple):
+    """The statement that a change is put down to.
 
     `gone`: a rule of the old file, deleted or altered. `cues`: the cues of a word as a whole, since points
     for any sense can tip the sum. `decides`: a statement of the new file. None stands for no statement.
@@ -58,42 +53,138 @@ class Cause:
     how: Literal["decides", "gone", "cues"]
     statement: Rule | CueList | Otherwise | Sense | None
     file: str
-    changes: tuple[Change, ...] = ()
 
-    def count(self, kind: Kind) -> int:
-        return sum(change.kind == kind for change in self.changes)
+    @classmethod
+    def of(cls, change: Change) -> "Cause":
+        """A new rule, or else a rule that stopped deciding, or what decides now."""
+        old, new, target = change.old, change.new, target_of(change.decision)
+        was, now = (one.verdict.statement if one and one.verdict else None for one in (old, new))
+        block = new.block if new else None
+        # What decides now may be a new rule, one that was moved ahead of the old, or one in a layer above.
+        has_taken_over = False
+        if old and old.block and block and isinstance(now, Rule):
+            has_taken_over = now not in old.block.rules or was in block.rules[block.rules.index(now) :]
+        if old and isinstance(was, Rule) and not has_taken_over:
+            return cls(target, "gone", was, old.file)
+        if block and block.otherwise and block.otherwise.cues and not isinstance(now, Rule | Sense):
+            return cls(target, "cues", block.otherwise, change.decision.file)
+        return cls(target, "decides", now, change.decision.file)
+
+    def __str__(self) -> str:
+        statement = self.statement
+        place = ":".join(str(part) for part in (self.file, statement and statement.line) if part)
+        if isinstance(statement, Rule):
+            what = shorten(write_rule(statement), LONGEST_RULE, placeholder=" ...")
+            what = f"no longer {what}" if self.how == "gone" else what
+        elif isinstance(statement, Sense):
+            what = f"the text defines it as {statement.name}"
+        elif statement is None:
+            what = "nothing decides these now"
+        else:
+            what = "the cues" if self.how == "cues" else f"the default, {statement.sense or UNTAGGED}"
+        return ": ".join(filter(None, [place, str(self.target), what]))
 
 
 @dataclass(frozen=True)
 class Changes:
+    """The occurrences that got another sense. This is what `diff` finds on data; print it."""
+
     changes: tuple[Change, ...]
     compared: int  # occurrences, changed or not
+    old: Share = NO_SCORE  # the old decisions' score on those that are labelled
 
-    def count(self, kind: Kind) -> int:
-        return sum(change.kind == kind for change in self.changes)
+    @classmethod
+    def of(cls, pairs: Iterable[Change]) -> "Changes":
+        """Keeps only the pairs that differ, so a long text takes no more memory than its changes."""
+        changes, compared, labelled, right = [], 0, 0, 0
+        for pair in pairs:
+            compared += 1
+            labelled += bool(pair.decision.record.gold)
+            right += pair.right[0]
+            if pair.senses[0] != pair.senses[1]:
+                changes.append(pair)
+        return cls(tuple(changes), compared, Share(right, labelled))
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(change.kind for change in self.changes)
+
+    def count(self, kind: str) -> int:
+        return self._counts[kind]
 
     @property
     def gain(self) -> int:
         return self.count("fixed") - self.count("broken")
 
     @property
+    def worse(self) -> bool:
+        return self.gain < 0
+
+    @property
+    def new(self) -> Share:
+        return Share(self.old.right + self.gain, self.old.total)
+
+    @property
     def p_value(self) -> float:
         return mcnemar(self.count("fixed"), self.count("broken"))
 
     @property
-    def causes(self) -> list[Cause]:
-        """The changes by cause: first those that broke most, then those that changed most."""
+    def is_significant(self) -> bool:
+        return self.p_value < SIGNIFICANT
+
+    def by_cause(self) -> list[tuple[Cause, "Changes"]]:
+        """First the causes that broke most, then those that changed most."""
         groups = defaultdict(list)
         for change in self.changes:
-            groups[_cause(change)].append(change)
-        found = [Cause(c.target, c.how, c.statement, c.file, tuple(own)) for c, own in groups.items()]
-        return sorted(found, key=lambda cause: (-cause.count("broken"), -len(cause.changes)))
+            groups[Cause.of(change)].append(change)
+        found = [(cause, Changes.of(its)) for cause, its in groups.items()]
+        return sorted(found, key=lambda pair: (-pair[1].count("broken"), -pair[1].compared))
+
+    @property
+    def causes(self) -> list[Any]:
+        from types import SimpleNamespace
+
+        return [SimpleNamespace(**cause._asdict(), count=its.count) for cause, its in self.by_cause()]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "compared": self.compared,
+            "old": plain(self.old),
+            "new": plain(self.new),
+            **{kind: self.count(kind) for kind in KINDS},
+            "p_value": self.p_value,
+            "changes": [_plain(change, cause) for cause, its in self.by_cause() for change in its.changes],
+        }
+
+    def lines(self, in_full: bool = False) -> Iterator[str]:
+        causes, most = self.by_cause(), None if in_full else MOST_CAUSES
+        for cause, its in causes[:most]:
+            yield from (str(cause), f"  {outcome(its)}")
+            yield from sentences(its.changes, None if in_full else MOST_SENTENCES)
+            yield ""
+        yield from more(len(causes), most, "cause")
+        yield from self.verdict()
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def verdict(self) -> Iterator[str]:
+        yield f"{counted(self.compared, 'occurrence')}: {outcome(self)}."
+        if self.gain:
+            p = f"p < {SMALLEST_P}" if self.p_value < SMALLEST_P else f"p = {self.p_value:.3f}"
+            chance = "That is unlikely to be chance" if self.is_significant else "That could be chance"
+            verdict = "worse" if self.worse else "better"
+            yield f"The new file is {verdict}: {percent(self.old)} -> {percent(self.new)}."
+            yield f"{chance} ({p}, McNemar's exact test)."
+        elif self.old.total:
+            yield f"Accuracy stays at {percent(self.old)}."
+        elif self.changes:
+            yield "The data has no labels, so it cannot tell which file is better."
 
 
 def compare(old: Iterable[Decision | None], new: Iterable[Decision | None]) -> Changes:
     """The changes between two lists of decisions on the same occurrences, in the same order."""
-    pairs = [Change(*pair) for pair in zip(old, new, strict=True)]
-    return Changes(tuple(pair for pair in pairs if pair.senses[0] != pair.senses[1]), len(pairs))
+    return Changes.of(Change(*pair) for pair in zip(old, new, strict=True))
 
 
 def mcnemar(fixed: int, broken: int) -> float:
@@ -104,21 +195,48 @@ def mcnemar(fixed: int, broken: int) -> float:
     return min(1.0, 2 * tail)
 
 
-def _cause(change: Change) -> Cause:
-    """The cause of a change: a new rule, or else a rule that stopped deciding, or what decides now."""
-    old, new, target = change.old, change.new, target_of(change.decision)
-    was, now = (one.verdict.statement if one and one.verdict else None for one in (old, new))
-    if old and isinstance(was, Rule) and not _has_taken_over(old, new, was):
-        return Cause(target, "gone", was, old.file)
-    block = new.block if new else None
-    if block and block.otherwise and block.otherwise.cues and not isinstance(now, Rule | Sense):
-        return Cause(target, "cues", block.otherwise, change.decision.file)
-    return Cause(target, "decides", now, change.decision.file)
+def outcome(changes: Changes) -> str:
+    """Such as "3 fixed, 1 broken"."""
+    counts = (f"{count:,} {kind}" for kind in KINDS if (count := changes.count(kind)))
+    return ", ".join(counts) or "none changed"
 
 
-def _has_taken_over(old: Decision, new: Decision | None, was: Rule) -> bool:
-    """Whether what decides now is a new rule, one moved ahead of the old, or in a layer above."""
-    if not (new and new.verdict and new.block and old.block and isinstance(new.verdict.statement, Rule)):
-        return False
-    now, rules = new.verdict.statement, new.block.rules
-    return now not in old.block.rules or was in rules[rules.index(now) :]
+def sentences(changes: Iterable[Change], most: int | None, remedy: str = SEE_ALL) -> Iterator[str]:
+    """A line for each change, up to `most` of each kind, the broken first."""
+    listed = list(changes)
+    for kind in ("broken", "fixed", "changed"):
+        own = [change for change in listed if change.kind == kind]
+        for change in own[:most]:
+            was, now = (sense or f"({UNTAGGED})" for sense in change.senses)
+            yield f"  {kind:7}  {was} -> {now}: {_excerpt(change.decision)}"
+        yield from (f"  {line}" for line in more(len(own), most, f"{kind} sentence", remedy))
+
+
+def _excerpt(decision: Decision) -> str:
+    """The middle of the sentence on one line, with the target in brackets."""
+    occurrence = decision.occurrence
+    passage, (first, last) = occurrence.passage, sentence_span(occurrence)
+    start, end = passage.starts[occurrence.first], passage.ends[occurrence.stop - 1]
+    return clipped(passage.text[first:last], start - first, end - first, AROUND)
+
+
+def clipped(text: str, start: int, end: int, around: int) -> str:
+    """A text on one line, with a span in brackets, and whole words up to so many characters on each side."""
+    left, right = text[:start], text[end:]
+    if len(left) > around:
+        left = "... " + left[-around:].split(" ", 1)[-1]
+    if len(right) > around:
+        right = right[:around].rsplit(" ", 1)[0] + " ..."
+    return " ".join(f"{left}[{text[start:end]}]{right}".split())
+
+
+def _plain(change: Change, cause: Cause) -> dict[str, Any]:
+    record = change.decision.record
+    return {
+        "kind": change.kind,
+        **{name: getattr(record, name) for name in ("id", "word", "text", "start", "end")},
+        "gold": list(record.gold),
+        **dict(zip(("old", "new"), change.senses, strict=True)),
+        "file": cause.file,
+        "line": (cause.statement and cause.statement.line) or None,
+    }

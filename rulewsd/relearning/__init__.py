@@ -5,18 +5,8 @@
 `files` puts the whole file together. `differences` and `merge` compare and merge versions of a block.
 """
 
-from typing import Any
-
 from rulewsd.relearning.files import assemble_file, block_text, without_learned
 from rulewsd.relearning.output import OutputFile
 from rulewsd.relearning.tasks import prepare_tasks
 
 __all__ = ["OutputFile", "assemble_file", "block_text", "prepare_tasks", "without_learned"]
-
-
-def before(tasks: Any, earlier: Any, lists: Any, notify: Any, **options: Any) -> list[Any]:
-    return prepare_tasks(tasks, earlier, notify, **options)
-
-
-def after(*arguments: Any, lists: Any = None, **options: Any) -> Any:
-    return assemble_file(*arguments, **options)

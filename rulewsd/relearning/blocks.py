@@ -155,7 +155,7 @@ class Revision:
         lists = {name: one.values - one.borrowed for name, one in self.old.learned_lists.items()}
         offered = values_of(self._fresh)
         for match in set(self._standing.matches()):
-            seen = {value for one in self._examples.occurrences for value in one.values(match.feature)}
+            seen = {value for one in self._examples.occurrences for value in match.feature.values(one)}
             missing = lists.get(match.list_name or "", match.values) - seen - offered
             words = Match(match.feature, frozenset(filter(match.feature.lists, missing)))
             if any(map(self.old.edits.was_learned, singles(words))):

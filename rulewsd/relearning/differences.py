@@ -1,64 +1,57 @@
 """Which statements of two versions of a block correspond, and how the versions differ."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from difflib import SequenceMatcher
-from textwrap import wrap
+from dataclasses import asdict, dataclass
+from textwrap import TextWrapper
 from typing import Any, Literal, TypeVar
 
 from rulewsd.errors import counted
 from rulewsd.evaluation.tables import more
-from rulewsd.rules import (
-    Block,
-    Cue,
-    CueList,
-    Example,
-    Forms,
-    Header,
-    Rule,
-    RuleFile,
-    Sense,
-    Statement,
-    Target,
-    WordList,
-    matches_in,
-    quote,
-    write_cue,
-    write_rule,
-    write_sense,
-    write_statement,
-    write_word,
-)
+from rulewsd.rules import RuleFile, Target, WordList, matches_in, quote, write_rule, write_sense, write_word
+from rulewsd.rules.edits import longest_rise
+from rulewsd.rules.hashing import deciding
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
+from rulewsd.rules.model import Block, Cue, CueList, Example, Match, Rule, Sense, Statement
 
 MOST_WORDS = 50  # whose differences are printed
 WIDTH = 110
+SIGNS = {"added": "+", "deleted": "-", "changed": "~", "moved": "^"}
+# What a summary calls a statement, and a value in one, by its keyword.
+NOUNS = {
+    "IF": "rule",
+    "LIST": "list",
+    "SENSE": "sense",
+    "OTHERWISE": "default",
+    "TEST": "test",
+    "WORD": "block",
+}
+VALUE_NOUNS = {"CUES": "cue", "FORMS": "form", "FIRST": "first sense"}
 
-Line = TypeVar("Line", bound=Statement)
-Kind = Literal["added", "deleted", "changed", "moved"]
-SIGNS: dict[Kind, str] = {"added": "+", "deleted": "-", "changed": "~", "moved": "^"}
+AnyStatement = TypeVar("AnyStatement", bound=Statement)
 
 
 @dataclass(frozen=True)
 class Difference:
     """One statement that differs: a set has the words that it gained and lost, and others the `old` text."""
 
-    kind: Kind
-    statement: str  # its first keyword, such as IF or LIST
+    kind: Literal["added", "deleted", "changed", "moved"]
     text: str
     old: str = ""
     added: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
 
+    @property
+    def statement(self) -> str:
+        """Its keyword, such as IF or LIST."""
+        return self.text.removeprefix("ONLY ").split()[0]
+
     def __str__(self) -> str:
-        signed = (("+", self.added), ("-", self.deleted))
-        words = " ".join(sign + quote(word) for sign, listed in signed for word in listed)
         if self.old:
             return f"- {self.old}\n+ {self.text}"
-        return (
-            f"{SIGNS[self.kind]} {self.text}{': ' * bool(words)}{words}{' (moved)' * (self.kind == 'moved')}"
-        )
+        if words := [f"+{quote(word)}" for word in self.added] + [f"-{quote(word)}" for word in self.deleted]:
+            return f"~ {self.text}: {' '.join(words)}"
+        return f"{SIGNS[self.kind]} {self.text}{' (moved)' * (self.kind == 'moved')}"
 
 
 def name_of(statement: Statement) -> Hashable:
@@ -71,10 +64,12 @@ def name_of(statement: Statement) -> Hashable:
     return type(statement).__name__
 
 
-def paired(old: Sequence[Line], new: Sequence[Line], *keys: Callable[[Line], Hashable]) -> dict[int, int]:
-    """For places in `old`, the place in `new` of a statement with the same key. Keys are tried in turn."""
+def paired(
+    old: Sequence[AnyStatement], new: Sequence[AnyStatement], *keys: Callable[[AnyStatement], Hashable]
+) -> dict[int, int]:
+    """For places in `old`, the place in `new` of a statement with the same name, or else the same key."""
     found: dict[int, int] = {}
-    for key in keys:
+    for key in (name_of, *keys):
         free = defaultdict(list)
         for place in sorted(set(range(len(new))).difference(found.values())):
             free[key(new[place])].append(place)
@@ -85,192 +80,130 @@ def paired(old: Sequence[Line], new: Sequence[Line], *keys: Callable[[Line], Has
 
 
 def counterparts(old: Sequence[Statement], new: Sequence[Statement]) -> dict[int, int]:
-    """For each place in `old`, the place in `new` of the same statement, or of a changed version of it."""
-    found = paired(old, new, name_of)
-    left = {at: _terms(one) for at, one in enumerate(old) if at not in found}
-    right = {place: _terms(one) for place, one in enumerate(new) if place not in found.values()}
+    """For places in `old`, the place in `new` of the same statement, or of a changed version of it."""
+    found = paired(old, new)
+    left, right = (
+        {at: _terms(one) for at, one in enumerate(side) if at not in taken and isinstance(one, Rule | Cue)}
+        for side, taken in ((old, set(found)), (new, set(found.values())))
+    )
     alike = sorted(
-        (-len(asked & other) / len(asked | other), gives != other_gives, abs(at - place), at, place)
-        for at, (gives, asked) in left.items()
-        for place, (other_gives, other) in right.items()
-        if asked & other and (gives == other_gives or asked == other or isinstance(old[at], Cue))
+        (-len(words & others) / len(words | others), gives != other_gives, abs(at - place), at, place)
+        for at, (gives, _, words) in left.items()
+        for place, (other_gives, _, others) in right.items()
+        if words & others and (gives == other_gives or words == others or isinstance(old[at], Cue))
     )
     for *_, at, place in alike:
         if at not in found and place in right:
-            found[at] = place
             del right[place]
+            found[at] = place
     # A rule whose words were all replaced still has its place, its sense and its features.
     for at in sorted(left.keys() - found.keys()):
         place = found.get(at - 1, at - 1) + 1
-        if (
-            place in right
-            and left[at][0] == right[place][0]
-            and _features(old[at]) == _features(new[place]) != []
-        ):
+        if place in right and left[at][:2] == right[place][:2]:
             found[at] = place
             del right[place]
     return found
 
 
-def _features(statement: Statement) -> list[str]:
-    condition = statement.condition if isinstance(statement, Rule | Cue) else None
-    return [match.feature.name for match in matches_in(condition)] if condition else []
-
-
-def _terms(statement: Statement) -> tuple[object, set[str]]:
-    """What a rule or cue gives, and the words and lists that it asks about."""
-    if not isinstance(statement, Rule | Cue):
-        return None, set()
+def _terms(statement: Rule | Cue) -> tuple[str | int, list[str], set[str]]:
+    """The sense or points that a rule or cue gives, and the features and the words that it asks about."""
+    matches = list(matches_in(statement.condition))
+    words = {word for match in matches for word in match.values or [f"LIST {match.list_name}"]}
     gives = statement.sense if isinstance(statement, Rule) else statement.points
-    if statement.condition is None:
-        return gives, {"ALWAYS"}
-    matches = matches_in(statement.condition)
-    return gives, {term for match in matches for term in match.values or [f"LIST {match.list_name}"]}
-
-
-def text_of(statement: Statement) -> str:
-    """A statement on one line, without its figure or comments."""
-    if isinstance(statement, Block):
-        return write_word(statement.target)
-    if isinstance(statement, Cue):
-        return write_cue(statement)
-    if hasattr(statement, "figure"):
-        return write_rule(statement)  # type: ignore[arg-type]
-    bare = replace(statement, above=(), beside="", inside=())
-    if isinstance(bare, WordList):
-        bare = replace(bare, borrowed=frozenset())
-    return " ".join(line.strip() for line in write_statement(bare).split("\n"))
+    return gives, [match.feature.name for match in matches], words or {"ALWAYS"}
 
 
 def differences(old: Block, new: Block) -> list[Difference]:
     """What the new block says that the old did not, and the reverse. Figures and comments do not count."""
-    found = [
-        *_in_words(_forms_heading(new.forms), sorted(old.forms.forms), sorted(new.forms.forms)),
+    old_forms, forms = ("ONLY FORMS" if one.forms.only else "FORMS" for one in (old, new))
+    before, after = _cue_lines(old), _cue_lines(new)
+    return [
+        *_in_text(old_forms, forms),
+        *_in_words(forms, sorted(old.forms.forms), sorted(new.forms.forms)),
         *_in_section(old.senses, new.senses),
-        *_in_section(old.rules, new.rules, ordered=True),
-        *_in_section(list(filter(None, [old.otherwise])), list(filter(None, [new.otherwise]))),
+        *_in_section(old.rules, new.rules),
+        *_in_section(*(deciding(one)[len(one.rules) :] for one in (old, new))),
         *_in_section(old.lists, new.lists),
         *_in_section(old.examples, new.examples),
+        *(
+            one
+            for line in before | after
+            for one in _in_words(line, before.get(line, []), after.get(line, []))
+        ),
     ]
-    if old.forms.only != new.forms.only:
-        found.insert(0, Difference("changed", "FORMS", _forms_heading(new.forms), _forms_heading(old.forms)))
-    before, after = _cue_lines(old), _cue_lines(new)
-    for heading in {**before, **after}:
-        found += _in_words(heading, before.get(heading, []), after.get(heading, []))
-    return found
-
-
-def _forms_heading(forms: Forms) -> str:
-    return "ONLY FORMS" if forms.only else "FORMS"
 
 
 def _cue_lines(block: Block) -> dict[str, list[str]]:
     """The words of the cues, by their sense, points and feature. Any other cue is one word."""
-    lines: dict[str, list[str]] = {}
+    lines: dict[str, list[str]] = defaultdict(list)
     for listed in block.cue_lists:
         for cue in listed.cues:
-            heading, values = f"CUES {write_sense(listed.sense)}", getattr(cue.condition, "values", ())
-            if values:
-                heading += f" {cue.points:+} {cue.condition.feature.name}"  # type: ignore[union-attr]
-            lines.setdefault(heading, []).extend(sorted(values) or [write_cue(cue)])
+            heading, match = f"CUES {write_sense(listed.sense)}", cue.condition
+            if isinstance(match, Match) and match.values:
+                lines[f"{heading} {cue.points:+} {match.feature.name}"] += sorted(match.values)
+            else:
+                lines[heading].append(write_rule(cue))
     return lines
 
 
-def _in_words(heading: str, old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
+def _in_text(old: str, new: str) -> list[Difference]:
+    return [Difference("changed", new, old)] if old != new else []
+
+
+def _in_words(heading: str, old: Sequence[str], new: Sequence[str]) -> list[Difference]:
     before, after = set(old), set(new)
-    if before != after:
-        added, deleted = tuple(w for w in new if w not in before), tuple(w for w in old if w not in after)
-        keyword = heading.removeprefix("ONLY ").split()[0]
-        yield Difference("changed", keyword, heading, added=added, deleted=deleted)
+    added, deleted = tuple(w for w in new if w not in before), tuple(w for w in old if w not in after)
+    return [Difference("changed", heading, added=added, deleted=deleted)] if added or deleted else []
 
 
-def _in_section(
-    old: Sequence[Statement], new: Sequence[Statement], ordered: bool = False
-) -> Iterator[Difference]:
-    def difference(kind: Kind, statement: Statement, earlier: str = "") -> Difference:
-        text = text_of(statement)
-        return Difference(kind, text.split()[0], text, earlier)
-
+def _in_section(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Difference]:
     places = counterparts(old, new)
     origins = {place: at for at, place in places.items()}
-    moved = out_of_order(sorted(places), [origins[place] for place in sorted(origins)]) if ordered else ()
-    yield from (difference("deleted", one) for at, one in enumerate(old) if at not in places)
+    unmoved = longest_rise(origins[place] for place in sorted(origins))
+    yield from (Difference("deleted", write_rule(one)) for at, one in enumerate(old) if at not in places)
     for place, statement in enumerate(new):
         if place not in origins:
-            yield difference("added", statement)
+            yield Difference("added", write_rule(statement))
         elif isinstance(earlier := old[origins[place]], WordList) and isinstance(statement, WordList):
             yield from _in_words(f"LIST {statement.name}", earlier.ordered(), statement.ordered())
         elif earlier != statement:
-            yield difference("changed", statement, text_of(earlier))
-        elif origins[place] in moved:
-            yield difference("moved", statement)
-
-
-def out_of_order(old: Sequence[int], new: Sequence[int]) -> set[int]:
-    """Few items whose moving explains the new order."""
-    runs = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
-    return set(new).difference(*(new[start : start + size] for _, start, size in runs))
+            yield Difference("changed", write_rule(statement), write_rule(earlier))
+        elif isinstance(statement, Rule) and origins[place] not in unmoved:
+            yield Difference("moved", write_rule(statement))
 
 
 def file_differences(old: RuleFile, new: RuleFile) -> dict[Target | None, list[Difference]]:
     """The differences by word. Those of the header, the shared lists and the first senses are under None."""
-    shared = [
-        *_in_header(old.header, new.header),
-        *_in_section(list(old.lists.values()), list(new.lists.values())),
-        *_in_words("FIRST SENSES", *(_rows(one) for one in (old, new))),
-    ]
-    found: dict[Target | None, list[Difference]] = {None: shared}
+    rows = ([f"{target}: {sense}" for target, sense in one.first_senses.items()] for one in (old, new))
+    shared = [one for pair in zip(_settings(old), _settings(new), strict=True) for one in _in_text(*pair)]
+    shared += _in_section(list(old.lists.values()), list(new.lists.values()))
+    found: dict[Target | None, list[Difference]] = {None: shared + _in_words("FIRST SENSES", *rows)}
     before, after = dict(stored(old.blocks)), dict(stored(new.blocks))
-    for target in {**after, **before}:
-        if target not in before or target not in after:
-            found[target] = [
-                Difference("added" if target in after else "deleted", "WORD", write_word(target))
-            ]
-        elif not _is_same_text(before[target], after[target]):
+    for target in after | before:
+        was, now = before.get(target), after.get(target)
+        if not (was and now):
+            found[target] = [Difference("added" if now else "deleted", write_word(target))]
+        elif not (isinstance(was, UnparsedBlock) and isinstance(now, UnparsedBlock) and was.text == now.text):
             found[target] = differences(old.blocks[target], new.blocks[target])
     return {target: listed for target, listed in found.items() if listed}
 
 
-def _is_same_text(old: Block | UnparsedBlock, new: Block | UnparsedBlock) -> bool:
-    return isinstance(old, UnparsedBlock) and isinstance(new, UnparsedBlock) and old.text == new.text
-
-
-def _rows(rules: RuleFile) -> list[str]:
-    return [f"{target}: {sense}" for target, sense in rules.first_senses.items()]
-
-
-def _in_header(old: Header, new: Header) -> Iterator[Difference]:
-    def settings(header: Header) -> dict[str, object]:
-        analyser = f"spacy {quote(header.model)}" if header.model else "builtin"
-        return {
-            "LANGUAGE": header.language,
-            "CONTEXT": header.reach,
-            "ANALYSER": f"{analyser} {header.version}",
-        }
-
-    for (keyword, before), after in zip(settings(old).items(), settings(new).values(), strict=True):
-        if before != after:
-            yield Difference("changed", keyword, f"{keyword} {after}", f"{keyword} {before}")
+def _settings(rules: RuleFile) -> list[str]:
+    """The header's statements, with their defaults spelt out."""
+    header = rules.header
+    analyser = f"spacy {quote(header.model)}" if header.model else "builtin"
+    return [f"LANGUAGE {header.language}", f"CONTEXT {header.reach}", f"ANALYSER {analyser} {header.version}"]
 
 
 def summary(found: Sequence[Difference]) -> str:
     """Such as "2 rules added, 14 words added, 3 words deleted"."""
-    nouns = {
-        "IF": "rule",
-        "LIST": "list",
-        "SENSE": "sense",
-        "OTHERWISE": "default",
-        "TEST": "test",
-        "WORD": "block",
-    }
-    counts: dict[tuple[str, str], int] = {}
+    counts: Counter[tuple[str, str]] = Counter()
     for one in found:
-        noun = {"CUES": "cue", "FORMS": "form", "FIRST": "first sense"}.get(one.statement, "word")
-        changes = {(noun, "added"): len(one.added), (noun, "deleted"): len(one.deleted)}
-        if not one.added and not one.deleted:
-            changes = {(nouns.get(one.statement, "line"), one.kind): 1}
-        for key, number in changes.items():
-            counts[key] = counts.get(key, 0) + number
+        if one.added or one.deleted:
+            noun = VALUE_NOUNS.get(one.statement, "word")
+            counts.update({(noun, "added"): len(one.added), (noun, "deleted"): len(one.deleted)})
+        else:
+            counts[NOUNS.get(one.statement, "line"), one.kind] += 1
     return ", ".join(f"{counted(number, noun)} {kind}" for (noun, kind), number in counts.items() if number)
 
 
@@ -281,26 +214,21 @@ class FileDifferences:
     by_word: dict[Target | None, list[Difference]]  # as `file_differences` gives them
 
     def as_dict(self) -> dict[str, Any]:
-        rows = (
-            {"word": target and target.word, "pos": target and target.pos, **asdict(one)}
-            for target, found in self.by_word.items()
-            for one in found
-        )
-        return {"differences": list(rows)}
+        rows = []
+        for target, found in self.by_word.items():
+            word, pos = target or (None, None)
+            for one in found:
+                rows.append(
+                    {"word": word, "pos": pos, "kind": one.kind, "statement": one.statement} | asdict(one)
+                )
+        return {"differences": rows}
 
     def lines(self, in_full: bool = False) -> Iterator[str]:
         most = None if in_full else MOST_WORDS
+        wrapper = TextWrapper(WIDTH, " " * 2, " " * 6, break_long_words=False, break_on_hyphens=False)
         for target, found in list(self.by_word.items())[:most]:
             yield write_word(target) if target else "Outside the blocks"
-            for line in (line for one in found for line in str(one).split("\n")):
-                yield from wrap(
-                    line,
-                    WIDTH,
-                    initial_indent="  ",
-                    subsequent_indent=" " * 6,
-                    break_long_words=False,
-                    break_on_hyphens=False,
-                )
+            yield from (row for one in found for line in str(one).split("\n") for row in wrapper.wrap(line))
             yield ""
         yield from more(len(self.by_word), most, "word")
         said = summary([one for found in self.by_word.values() for one in found])

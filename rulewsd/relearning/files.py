@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, counted, some_of
-from rulewsd.evaluation.comparison import clipped
+from rulewsd.evaluation.changes import clipped
 from rulewsd.files import PathLike
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import WordTree, load_trees

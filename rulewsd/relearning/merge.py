@@ -12,13 +12,14 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from rulewsd.errors import error
 from rulewsd.features import Feature
-from rulewsd.relearning.differences import counterparts, name_of, text_of
-from rulewsd.rules import Block, CueList, Forms, RuleFile, Statement, WordList, parse, write, write_block
+from rulewsd.relearning.differences import AnyStatement, counterparts, name_of
+from rulewsd.rules import Block, CueList, Forms, RuleFile, Statement, WordList
+from rulewsd.rules.loading import parse
+from rulewsd.rules.writer import write, write_block, write_rule
 
 QUOTED_WIDTH = 90  # characters of a statement that has gone
 
 Key = TypeVar("Key", bound=Hashable)
-Line = TypeVar("Line", bound=Statement)
 Side = Literal["mine", "theirs"]
 
 
@@ -87,8 +88,8 @@ class _Merger:
         )
 
     def _section(
-        self, base: Sequence[Line], mine: Sequence[Line], theirs: Sequence[Line]
-    ) -> tuple[Line, ...]:
+        self, base: Sequence[AnyStatement], mine: Sequence[AnyStatement], theirs: Sequence[AnyStatement]
+    ) -> tuple[AnyStatement, ...]:
         old, ours, others = (_keyed(base, side) for side in (base, mine, theirs))
         orders = [
             [key for key in side if key in old and key in ours and key in others]
@@ -96,13 +97,17 @@ class _Merger:
         ]
         mine_leads = orders[1] != orders[0]
         if mine_leads and orders[2] not in orders[:2]:
-            self.clashes.append(Clash(*("\n".join(text_of(old[key]) for key in order) for order in orders)))
+            self.clashes.append(
+                Clash(*("\n".join(write_rule(old[key]) for key in order) for order in orders))
+            )
             mine_leads = self.prefer == "mine"
         keys = interleaved(ours, others) if mine_leads else interleaved(others, ours)
         merged = (self._statement(old.get(key), ours.get(key), others.get(key)) for key in keys)
         return tuple(filter(None, merged))
 
-    def _statement(self, base: Line | None, mine: Line | None, theirs: Line | None) -> Line | None:
+    def _statement(
+        self, base: AnyStatement | None, mine: AnyStatement | None, theirs: AnyStatement | None
+    ) -> AnyStatement | None:
         either: Any = theirs or mine
         if isinstance(either, CueList):
             cues = self._section(*(getattr(one, "cues", ()) for one in (base, mine, theirs)))
@@ -115,7 +120,7 @@ class _Merger:
             try:
                 either = _merged_sets(base or _emptied(either), mine, theirs)
             except _ShapesDiffer:
-                self.clashes.append(Clash(*(text_of(one) if one else "" for one in (base, mine, theirs))))
+                self.clashes.append(Clash(*(write_rule(one) if one else "" for one in (base, mine, theirs))))
                 either = mine if self.prefer == "mine" else theirs
         if either is None:
             for side in filter(None, (mine, theirs)):
@@ -124,14 +129,14 @@ class _Merger:
             return None
         if isinstance(either, WordList) and isinstance(mine, WordList) and isinstance(theirs, WordList):
             either = replace(either, order=tuple(interleaved(theirs.ordered(), mine.ordered())))
-        merged: Line = _with_merged_comments(either, base, mine or base, theirs or base)
+        merged: AnyStatement = _with_merged_comments(either, base, mine or base, theirs or base)
         return merged
 
 
-def _keyed(base: Sequence[Line], side: Sequence[Line]) -> dict[Hashable, Line]:
+def _keyed(base: Sequence[AnyStatement], side: Sequence[AnyStatement]) -> dict[Hashable, AnyStatement]:
     """A side's statements, each by the place of its counterpart in the base, or else by what it says."""
     origins = {place: at for at, place in counterparts(base, side).items()}
-    keyed: dict[Hashable, Line] = {}
+    keyed: dict[Hashable, AnyStatement] = {}
     copies: Counter[Hashable] = Counter()
     for place, statement in enumerate(side):
         copies[name := name_of(statement)] += place not in origins
@@ -168,7 +173,7 @@ def _merged_sets(base: Any, mine: Any, theirs: Any) -> Any:
     raise _ShapesDiffer
 
 
-def _with_merged_comments(statement: Line, *versions: Statement | None) -> Line:
+def _with_merged_comments(statement: AnyStatement, *versions: Statement | None) -> AnyStatement:
     base, mine, theirs = (one or Statement() for one in versions)
     beside = _merged_order([base.beside], [mine.beside], [theirs.beside])
     return replace(
@@ -211,19 +216,21 @@ def orphaned(statement: Statement, cause: str = "no longer learned") -> list[str
     """The comments of a statement that has gone, and then a line that says what they were about."""
     if not (comments := comments_of(statement)):
         return []
-    text = f"LIST {statement.name}" if isinstance(statement, WordList) else text_of(statement)
+    text = f"LIST {statement.name}" if isinstance(statement, WordList) else write_rule(statement)
     return [*comments, f"# ({cause}: {shorten(text, QUOTED_WIDTH, placeholder=' ...')})"]
 
 
-def with_comments(statement: Line, earlier: Statement | None, waiting: Sequence[str] = ()) -> Line:
+def with_comments(
+    statement: AnyStatement, earlier: Statement | None, waiting: Sequence[str] = ()
+) -> AnyStatement:
     """The statement with the comments of its earlier version, below any `waiting` ones."""
     earlier = earlier or statement
     return replace(statement, above=(*waiting, *earlier.above), beside=earlier.beside, inside=earlier.inside)
 
 
 def carry_comments(
-    earlier: Sequence[Line], new: Sequence[Line], places: dict[int, int]
-) -> tuple[tuple[Line, ...], list[str]]:
+    earlier: Sequence[AnyStatement], new: Sequence[AnyStatement], places: dict[int, int]
+) -> tuple[tuple[AnyStatement, ...], list[str]]:
     """The new statements with the earlier ones' comments, and the comments that are left over at the end.
 
     `places` has the new place of each earlier statement that stays. Other comments go above the next such.

@@ -11,7 +11,7 @@ from rulewsd.features import Occurrence, lacking
 from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import WordTask
-from rulewsd.relearning.differences import counterparts, name_of, paired
+from rulewsd.relearning.differences import counterparts, paired
 from rulewsd.relearning.merge import carry_comments, interleaved, orphaned, with_comments
 from rulewsd.relearning.tasks import EarlierBlock, cues_with, parts_of
 from rulewsd.rules import And, Block, Condition, Count, CueList, Lists, Match, Rule, RuleFile, WordList
@@ -64,7 +64,7 @@ class Rebuilder:
         self.own = set(old.edits.own)
         learned = list(old.learned_lists.values())
         # The name under which each list was learned again. It changes where its sense was renamed.
-        places = paired(learned, fresh.lists, name_of, lambda one: old.edits.hasher.list(one.name))
+        places = paired(learned, fresh.lists, lambda one: old.edits.hasher.list(one.name))
         self._new_names = {learned[at].name: fresh.lists[place].name for at, place in places.items()}
         # Every list that a rule may name.
         self._lists = {one.name: one for one in old.block.lists}
@@ -178,7 +178,7 @@ class Rebuilder:
             or rule in self.own
             or not any(implies(rule.condition, above.condition, scope) for above in self._rules[:at])
         ]
-        places = paired(earlier.rules, rules, name_of, self._old.edits.hasher.rule)
+        places = paired(earlier.rules, rules, self._old.edits.hasher.rule)
         commented, waiting = carry_comments(earlier.rules, rules, places)
         cue_lists, after_cues = self._cue_lists()
         if otherwise := None if self._old.has_deleted_otherwise else fresh.otherwise:
@@ -243,7 +243,7 @@ def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[Item] 
             kept.append(one)
         elif old.own_words(one) - elsewhere:
             kept.append(replace(one, values=old.own_words(one)))
-    places = paired(earlier, kept, name_of, lambda one: old.edits.hasher.list(one.name))
+    places = paired(earlier, kept, lambda one: old.edits.hasher.list(one.name))
     commented, waiting = carry_comments(earlier, kept, places)
     return replace(block, lists=commented, below=(*waiting, *block.below))
 

@@ -21,7 +21,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from rulewsd.corpus.record import Record
-from rulewsd.rules.model import Block, Condition, Count, Lists, Match, Not, Otherwise, Rule, Target
+from rulewsd.rules.model import Block, Condition, Count, Lists, Match, Otherwise, Rule, Target
 
 MARK = "#@"
 BANNER = f"{MARK} Fingerprints, by which rulewsd tells your edits from what it learned. Do not change them."
@@ -67,9 +67,8 @@ def meaning(condition: Condition | None) -> str:
         return "ALWAYS"
     if isinstance(condition, Match):
         return "\1".join([condition.feature.name, condition.list_name or "", *sorted(condition.values)])
-    parts = (condition.part,) if isinstance(condition, Not) else condition.parts
     least = condition.least if isinstance(condition, Count) else ""
-    return f"{type(condition).__name__}{least}({chr(2).join(sorted(map(meaning, parts)))})"
+    return f"{type(condition).__name__}{least}({chr(2).join(sorted(map(meaning, condition.parts)))})"
 
 
 def key_of(name: Target | str) -> str:

@@ -77,8 +77,7 @@ def asked_for(condition: Condition | None, wanted: bool = True) -> list[Match]:
     """The single conditions that are not negated."""
     if isinstance(condition, Match):
         return [condition] * wanted
-    if isinstance(condition, Not):
-        return asked_for(condition.part, not wanted)
+    wanted = wanted != isinstance(condition, Not)
     return [match for part in condition.parts for match in asked_for(part, wanted)] if condition else []
 
 
