@@ -65,7 +65,8 @@ def render_report(
     basis = _basis(scores, held_out, notify)
     mask = NO_MASK if text else mask_for(engine, targets, old, scores, is_training=basis == "training")
     most = None if in_full or len(decisions) <= SHOWN_IN_FULL else SHOWN_OF_A_KIND
-    subject, comparison = Subject(engine.files, basis, trees, mask, most, old), None
+    subject = Subject(engine.files, basis, trees=trees, mask=mask, most_sentences=most, old=old)
+    comparison = None
     if old and decisions:
         before = with_renamed_labels(Engine([old]).tag_records(labelled))
         found, old_score = compare(before, decisions), Share.of(one.right for one in outcomes_of(before))

@@ -53,6 +53,7 @@ class Subject:
         self,
         files: Sequence[RuleFile],
         basis: Basis | None = None,
+        *,
         trees: Mapping[Target, WordTree] | None = None,
         mask: Mask = NO_MASK,
         most_sentences: int | None = MOST_SENTENCES,

@@ -292,6 +292,12 @@ def test_a_file_of_first_senses_alone():
     assert "falls back on its first sense, s7" in page([record("A [w7].", "s7", "w7")], rules=rules)
 
 
+def test_of_many_first_senses_only_those_that_changed_are_listed():
+    text = "FIRST SENSES\n" + "".join(f'  "w{n}" s{n}\n' for n in range(LISTED_FIRST_SENSES + 2))
+    newer = parse(text.replace(" s7\n", " other\n").replace('  "w9" s9\n', ""))
+    assert re.findall(r'data-name="(\w+)"', page(rules=newer, old=parse(text))) == ["w7", "w9"]
+
+
 def test_without_graphviz_the_pictures_are_outlines(monkeypatch):
     def missing(_):
         raise rulewsd.errors.error("there is no Graphviz")

@@ -187,6 +187,22 @@ def test_a_rename_that_cannot_be_written_changes_no_file(serve, rules, records, 
     assert {path: path.read_bytes() for path in rules.parent.iterdir()} == before
 
 
+def test_only_the_word_that_changed_gets_a_new_version(serve, rules, records, news):
+    review, words = serve(records, suggest=news), ["w-bank", "w-bond"]
+
+    def changed_by(change):
+        before = ask(review, "state", words=words)
+        change()
+        after = ask(review, "state", words=words, version=before["version"])["words"]
+        return [word for word in after if after[word] != before["words"][word]]
+
+    first = ask(review, "suggest")["queue"][0]["record"]
+    assert changed_by(lambda: ask(review, "label", record=first, sense="firm")) == ["w-bank"]
+    assert changed_by(lambda: ask(review, "label", record=first, sense="shore")) == ["w-bank"]
+    assert changed_by(lambda: rules.write_text(rules.read_text().replace("debt", "tie"))) == ["w-bond"]
+    assert changed_by(lambda: rules.write_text(f"# Moved down.\n{rules.read_text()}")) == []
+
+
 def test_labels_are_as_private_as_the_text(serve, rules, news):
     news.chmod(0o600)
     label_all(serve(suggest=news), most=1)
