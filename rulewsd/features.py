@@ -241,14 +241,16 @@ class Near(Feature):
 
     def search_for(self, wanted: frozenset[str]) -> Search:
         runs = {value: set(value.split(" ")) for value in wanted if " " in value}
-        if not runs:
-            return lambda occurrence: wanted.intersection(self._spellings(occurrence))
-        words = wanted.difference(runs)
+        words = wanted.difference(runs) if runs else wanted
 
         def search(occurrence: Occurrence) -> Set[str]:
-            near = set(self._spellings(occurrence))
-            found = (run for run, parts in runs.items() if parts <= near and self.locate(occurrence, run))
-            return (words & near).union(found)
+            vocabulary = occurrence.passage.vocabulary  # which mostly shows that there is nothing to find
+            if found := words & vocabulary:
+                found = found.intersection(self._spellings(occurrence))
+            if runs:
+                possible = (run for run, parts in runs.items() if parts <= vocabulary)
+                return found.union(run for run in possible if self.locate(occurrence, run))
+            return found
 
         return search
 

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby, islice, repeat
+from itertools import groupby, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,47 +45,43 @@ class BatchTagger:
         self._rules: dict[tuple[str, int], str] = {}  # as they are written, by their file and line
 
     def __call__(self, items: Sequence[Any]) -> BatchResult:
-        records: list[Tagged] = []
-        segments: list[str | Writing] = []
         if isinstance(items[0], Record):
             decisions = self._engine.tag_records(items)
-            records = list(map(self._tagged, decisions))
-        else:
-            decided = self._engine.tag_segments(items, by_sentence=False)
-            writer = Writer(self._format, self._engine.analyser.language)
-            for segment, before, own in zip(items, [None, *items], decided, strict=False):
-                write = self._writing(own, segment)
-                segments.append(write(writer) if writer.needs_no_past(segment, before) else write)
-            decisions = list(chain.from_iterable(decided))
-        undecided = [
-            (_why_not(one), f"{one.word} {one.record.pos or ''}".strip())
-            for one in decisions
-            if one.verdict is None or one.withheld
-        ]
-        return BatchResult(records, segments, len(decisions), undecided)
+            return BatchResult(list(map(self._tagged, decisions)), [], len(items), _undecided(decisions))
+        outputs: list[str | Writing] = []
+        writer, occurrences, undecided = Writer(self._format, self._engine.analyser.language), 0, []
+        decided = self._engine.each(items, by_sentence=False)
+        for segment, before, decisions in zip(items, [None, *items], decided, strict=False):
+            write = self._writing(decisions, segment)
+            outputs.append(write(writer) if writer.needs_no_past(segment, before) else write)
+            occurrences += len(decisions)
+            undecided += _undecided(decisions)
+        return BatchResult([], outputs, occurrences, undecided)
 
     def _writing(self, decisions: Sequence[Decision], segment: Segment) -> Writing:
         if self._format != "text":
             return partial(
-                Writer.write, tagged=list(map(self._tagged, decisions, repeat(True))), segment=segment
+                Writer.write, tagged=list(map(self._tagged, decisions, repeat(segment))), segment=segment
             )
         marks = [(one.record.word, one.start, one.end, one.sense) for one in decisions if one.sense]
         came_marked = (one.block for one in decisions if one.record.file) if segment.marked else ()
         choices = {sense for block in came_marked if block for sense in block.sense_names()}
         return partial(Writer.running_text, marks=marks, segment=segment, choices=choices)
 
-    def _tagged(self, one: Decision, in_segment: bool = False) -> Tagged:
+    def _tagged(self, one: Decision, segment: Segment | None = None) -> Tagged:
+        record, sentence = one.record, None
+        if segment and not record.text:
+            record = Record(record.word, segment.text, one.start, one.end, pos=record.pos)
         if not self._has_fields:
-            return Tagged(one.record, one.sense)
-        sentence = None
-        if in_segment:
+            return Tagged(record, one.sense)
+        if segment:
             origin = one.start - one.occurrence.passage.starts[one.occurrence.first]  # of what was analysed
             start, end = sentence_span(one.occurrence)
             sentence = origin + start, origin + end
         reason = one.decided_by, one.line, self._rule(one), one.file if len(self._engine.files) > 1 else None
         reliability = one.reliability
         return Tagged(
-            one.record,
+            record,
             one.sense,
             *reason,
             sentence,
@@ -108,6 +104,11 @@ class BatchTagger:
                     self._rules[place] = written[:LONGEST_RULE] + " ..." * (len(written) > LONGEST_RULE)
                 return self._rules[place]
         return "OTHERWISE" if decision.block else "first sense"
+
+
+def _undecided(decisions: Iterable[Decision]) -> list[tuple[str, str]]:
+    left = (one for one in decisions if one.sense is None and not one.decided_by)
+    return [(_why_not(one), f"{one.word} {one.record.pos or ''}".strip()) for one in left]
 
 
 def _why_not(decision: Decision) -> str:

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import NoReturn
 
+from rulewsd.corpus import Record
 from rulewsd.document import names_long_form
 from rulewsd.errors import error
 from rulewsd.features import DEFINITION, LACKING, Need, Occurrence
@@ -11,13 +12,18 @@ from rulewsd.interpreter.decision import Reliability
 from rulewsd.rules.model import UNTAGGED, Block, Otherwise, RuleFile, Sense, Target, matches_in
 
 
+def _naming(target: Target) -> Record:
+    """A record with no text, which all the word's occurrences can share."""
+    return Record(target.word, "", 0, 0, pos=target.pos)
+
+
 class FirstSense:
     """Gives every occurrence of a word the sense that a file's table has for it."""
 
     block = reliability = None
 
     def __init__(self, file: RuleFile, target: Target) -> None:
-        self.file, sense = file, file.first_senses[target]
+        self.file, self.record, sense = file, _naming(target), file.first_senses[target]
         self._verdict = Verdict(sense, "default", Otherwise(sense))
 
     def decide(self, occurrence: Occurrence) -> Verdict:
@@ -29,6 +35,7 @@ class CompiledBlock:
 
     def __init__(self, file: RuleFile, block: Block, lacked: set[Need]) -> None:
         self.file, self.block, self.reliability = file, block, Reliability(file, block)
+        self.record = _naming(block.target)
         self._decider = Decider(block, file.lists)
         self.needed_of_input = tuple(block.needs() & lacked) if lacked else ()
 

@@ -23,8 +23,8 @@ class Decision:
     record: Record = field(repr=False)  # for running text, one made of the target's sentence
     start: int  # in characters: of the source for running text, and else of the record's text
     end: int
+    sense: str | None
     occurrence: Occurrence = field(repr=False, compare=False)
-    sense: str | None = None
     verdict: Verdict | None = field(default=None, repr=False)
     rules: RuleFile | None = field(default=None, repr=False, compare=False)  # the file that had the last word
     block: Block | None = field(default=None, repr=False, compare=False)  # None for a first sense

@@ -1,11 +1,9 @@
 """Layered rule files, run on a batch of paragraphs or records. `Tagger.reload` replaces the whole engine."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 
 from rulewsd.corpus import Record, Segment
 from rulewsd.document import background_at
@@ -25,8 +23,6 @@ from rulewsd.text.tokens import Memo
 EDGE = 5  # tokens; whether a sentence ends depends on fewer than these on each side
 WORTH_PREFILTER = 2000  # characters; a sentence or two are analysed sooner than a prefilter is made
 LONGEST_SENTENCE = 200  # tokens on each side of a target, so that text with no full stops gives short records
-
-Pending = tuple[Decision, Candidates]  # an occurrence with no verdict yet, and the words to ask in turn
 
 
 class Engine:
@@ -81,62 +77,62 @@ class Engine:
         """Decides each record's occurrence, and no other. Given their `occurrences`, it analyses nothing."""
         if occurrences is None:
             occurrences = analysis.occurrences(records, self.analyser, self.reach)
-        pending = [
-            (Decision(record, record.start, record.end, one), self.finder.candidates_for(record, one))
+        return [
+            self._decide(record, record.start, record.end, one, self.finder.candidates_for(record, one))
             for record, one in zip(records, occurrences, strict=True)
         ]
-        self._decide(pending, names_records=False)
-        return [decision for decision, _ in pending]
 
     def tag_segments(self, segments: Sequence[Segment], *, by_sentence: bool = True) -> list[list[Decision]]:
+        return list(self.each(segments, by_sentence=by_sentence))
+
+    def each(self, segments: Sequence[Segment], *, by_sentence: bool = True) -> Iterator[list[Decision]]:
         """The decisions in each segment, at offsets into its text. Marked words are decided as records.
 
-        A decision's record has the text of its sentence or, unless `by_sentence`, of the whole segment.
+        The record of a target that was found has its sentence or, unless `by_sentence`, only its word.
         """
         plain = [len(one.text) for one in segments if one.annotation is None]
         if len(plain) == len(segments) and sum(plain) >= WORTH_PREFILTER and (prefilter := self._prefilter):
-            found = [list(self._in_stretches(one, prefilter.stretches(one.text))) for one in segments]
+            found = (self._tag_stretches(one, prefilter.stretches(one.text)) for one in segments)
         else:
             passages = analysis.passages(segments, self.analyser)
-            found = [
-                self._pending(one, passage, spans, 0, range(one.start, one.stop))
+            found = (
+                self._tag(one, passage, spans, 0, range(one.start, one.stop))
                 for one, passage, spans in zip(
                     segments, passages, self.finder.find_all(passages), strict=True
                 )
-            ]
-        self._decide(chain.from_iterable(found), names_records=True)
-        decided = [[decision for decision, _ in pending] for pending in found]
-        for decision in chain.from_iterable(decided) if by_sentence else ():
-            decision.record = _sentence_record(decision)
-        pairs = zip(segments, decided, strict=True)
-        return [self._with_marked(one, decisions) if one.marked else decisions for one, decisions in pairs]
+            )
+        for segment, decisions in zip(segments, found, strict=True):
+            for decision in decisions if by_sentence else ():
+                decision.record = _sentence_record(decision)
+            yield self._with_marked(segment, decisions) if segment.marked else decisions
 
-    def _in_stretches(self, segment: Segment, stretches: Sequence[tuple[int, int]]) -> Iterator[Pending]:
+    def _tag_stretches(self, segment: Segment, stretches: Sequence[tuple[int, int]]) -> list[Decision]:
         """Analyses each stretch with just so much of its context that nothing is decided otherwise."""
-        text = segment.text
+        text, decisions = segment.text, []
         for first, last in stretches:
             own = range(max(segment.start, first - APART // 2), min(segment.stop, last + APART // 2))
             margin = max(self.reach + EDGE, SPARE_TOKENS)
             while True:
                 start, end = widened(text, first, last, margin)
                 passage = self.analyser.analyse(text[start:end])
-                found = self._pending(segment, passage, self.finder.find(passage), start, own)
-                if not any(_is_near_cut(one.occurrence, start > 0, end < len(text)) for one, _ in found):
+                found = self._tag(segment, passage, self.finder.find(passage), start, own)
+                if not any(_is_near_cut(one.occurrence, start > 0, end < len(text)) for one in found):
                     break
                 margin *= 4
-            yield from found
+            decisions += found
+        return decisions
 
-    def _pending(
+    def _tag(
         self, segment: Segment, passage: Passage, spans: list[Span], origin: int, own: range
-    ) -> list[Pending]:
-        """The targets that start in `own`. The passage is the segment's text from `origin` on."""
-        pending, text, backgrounds = [], segment.text, segment.backgrounds
+    ) -> list[Decision]:
+        """Decides the targets that start in `own`. The passage is the segment's text from `origin` on."""
+        decisions, backgrounds = [], segment.backgrounds
         for first, stop, candidates in spans:
             start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
             if own.start <= start < own.stop:
                 occurrence = Occurrence(passage, first, stop, self.reach, background_at(backgrounds, start))
-                pending.append((Decision(Record("", text, start, end), start, end, occurrence), candidates))
-        return pending
+                decisions.append(self._decide(None, start, end, occurrence, candidates))
+        return decisions
 
     def _with_marked(self, segment: Segment, found: list[Decision]) -> list[Decision]:
         """The decisions on a segment's marked records, and those that were found apart from them."""
@@ -152,33 +148,33 @@ class Engine:
         )
         return sorted([*marked, *apart], key=lambda one: one.start)
 
-    def _decide(self, pending: Iterable[Pending], *, names_records: bool) -> None:
-        """Fills in the decisions, a word at a time. If it `names_records`, each gets the word asked last."""
-        groups = defaultdict(list)
-        for decision, candidates in pending:
-            groups[candidates].append(decision)
-        for candidates, decisions in groups.items():
-            for candidate in candidates:
-                self._ask(self._compiled[candidate], decisions)
-                for decision in decisions if names_records else ():
-                    decision.record.word, decision.record.pos = candidate.target
-                if not (decisions := [one for one in decisions if one.verdict is None]):
-                    break
-
-    def _ask(self, compiled: CompiledBlock | FirstSense, decisions: Sequence[Decision]) -> None:
-        file, block, estimates, least = (
-            compiled.file,
-            compiled.block,
-            compiled.reliability,
-            self.min_precision,
+    def _decide(
+        self, record: Record | None, start: int, end: int, occurrence: Occurrence, candidates: Candidates
+    ) -> Decision:
+        """Asks each candidate in turn. With no record, the decision gets one of the word asked last."""
+        if record and not candidates:
+            return Decision(record, start, end, None, occurrence)
+        for candidate in candidates:
+            asked = self._compiled[candidate]
+            if asked.file.header.reach != occurrence.reach:
+                occurrence = occurrence.with_reach(asked.file.header.reach)
+            if verdict := asked.decide(occurrence):
+                break
+        sense = (verdict.sense or None) if verdict else None
+        decision = Decision(
+            record or asked.record,
+            start,
+            end,
+            sense,
+            occurrence,
+            verdict,
+            asked.file,
+            asked.block,
+            asked.reliability,
         )
-        for one in decisions:
-            if one.occurrence.reach != file.header.reach:
-                one.occurrence = one.occurrence.with_reach(file.header.reach)
-            one.rules, one.block, one.estimates = file, block, estimates
-            one.verdict = verdict = compiled.decide(one.occurrence)
-            if verdict and verdict.sense and not (least and (one.reliability or 0) < least):
-                one.sense = verdict.sense
+        if self.min_precision and (decision.reliability or 0) < self.min_precision:
+            decision.sense = None
+        return decision
 
     def _compile(self, candidate: Candidate) -> CompiledBlock | FirstSense:
         file, target = self.files[candidate.layer], candidate.target

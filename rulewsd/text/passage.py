@@ -175,6 +175,11 @@ class Passage:
         return list(map(self._lemma, self.tokens))
 
     @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """All the words and lemmas."""
+        return frozenset(self.words).union(self.lemmas)
+
+    @cached_property
     def sentence_starts(self) -> list[int]:
         return sentence_starts(self._parts, self.words, self._tokeniser.dictionary)
 
