@@ -7,7 +7,6 @@ others only in their names and values, so lark's tree for each such *shape* of s
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
 from importlib.util import cache_from_source
 from typing import Any, NamedTuple
 
@@ -21,8 +20,9 @@ LONGEST_LOGIC = 20_000  # characters of a statement outside its quotes and comma
 
 # Building the parser would take a seventh of a short run, so lark caches it beside our bytecode. Its default,
 # the temporary folder, would let other users choose what is unpickled.
-_LARK: Any = lark.Lark(
-    files("rulewsd.grammars").joinpath("rules.lark").read_text(encoding="utf-8"),
+_LARK: Any = lark.Lark.open_from_package(
+    "rulewsd.grammars",
+    "rules.lark",
     parser="lalr",
     start=["statement", "entry", "condition"],
     cache=f"{cache_from_source(__file__)}.lark",

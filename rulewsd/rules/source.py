@@ -71,7 +71,8 @@ class StatementText:
 
 def statements(text: str, line: int) -> Iterator[StatementText]:
     """The statements of a text that starts at this line. The last has no code, only the comments above it."""
-    for above, first, more in _STATEMENT.findall(text if text.endswith("\n") else text + "\n"):
+    for found in _STATEMENT.finditer(text if text.endswith("\n") else text + "\n"):
+        above, first, more = found.groups()
         line += above.count("\n")
         code, rows = (first, more[1:]) if more and _TABLE.match(first) else (first + more, "")
         comments: Sequence[str] = ()
