@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rulewsd.editing.proposals import Proposal, gets, propose
 from rulewsd.editing.testing import records_of
 from rulewsd.errors import counted, did_you_mean, error
-from rulewsd.evaluation.comparison import MOST_SENTENCES, outcome, sentences
+from rulewsd.evaluation.changes import MOST_SENTENCES, outcome, sentences
 from rulewsd.evaluation.tables import more
 from rulewsd.explanation.decisions import Finding, because, examine
 from rulewsd.explanation.layout import Layout

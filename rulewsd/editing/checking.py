@@ -12,8 +12,7 @@ from rulewsd.corpus.record import Record
 from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, counted
-from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare
-from rulewsd.evaluation.comparison import outcome, sentences
+from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare, outcome, sentences
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.result import MOST_ROWS, basis_note, trained_on
 from rulewsd.evaluation.rule_scores import RuleScore, rule_scores

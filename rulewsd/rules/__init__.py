@@ -48,7 +48,6 @@ from rulewsd.rules.writer import (
     write,
     write_block,
     write_condition,
-    write_cue,
     write_rule,
     write_statement,
     write_word,

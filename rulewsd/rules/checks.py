@@ -6,7 +6,7 @@ What `learn` wrote, and nobody changed, raises none.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import islice
 from math import inf
 
@@ -39,7 +39,7 @@ from rulewsd.text import ENGLISH, Analyser, language_code
 ALIKE = 0.8  # difflib's ratio for one slip in five letters
 
 Fault = tuple[str, str]  # message and help
-Finding = tuple[int, str, str, str]  # line, message, help, and the text to mark
+Doubt = tuple[int, str, str, str]  # a line, message, help, and the text to mark
 
 
 def unmatchable(rules: RuleFile, mistakes: Collection[Diagnostic]) -> list[Diagnostic]:
@@ -53,9 +53,8 @@ def unmatchable(rules: RuleFile, mistakes: Collection[Diagnostic]) -> list[Diagn
         line = rules.text.count("\n", 0, stated.start()) + 1 if stated else 0
         found = [(line, fault.message, fault.help, rules.header.language)]
     else:
-        typed = {
-            n: one for n, one in stored(rules.lists) if isinstance(one, WordList) and not one.fingerprint
-        }
+        parsed = (one for _, one in stored(rules.lists) if isinstance(one, WordList))
+        typed = {one.name: one for one in parsed if not one.fingerprint}
         blocks = _touched_blocks(rules, () if mistakes else typed)
         found = [one for block in blocks for one in _impossible_values(block, block.scope(typed), analyser)]
     source, faulty = RuleSource(rules.text, rules.path), {one.line for one in mistakes}
@@ -77,19 +76,16 @@ def _matches(block: Block) -> Iterator[tuple[int, Match]]:
     return ((one.line, match) for _, one in block.conditional() for match in matches_in(one.condition))
 
 
-def _impossible_values(block: Block, lists: Lists, analyser: Analyser) -> Iterator[Finding]:
+def _impossible_values(block: Block, lists: Lists, analyser: Analyser) -> Iterator[Doubt]:
     """The values in a block's sets, and in those of these lists that it names, that no text can match."""
     edited = cache(partial(edits, block))
     for line, match in _matches(block):
         listed, feature = lists.get(match.list_name or ""), match.feature
         values = (listed or match).values
         for value in sorted(values - {""}):
-            too_long = listed and kind_of(feature) == "token" and " " in value
-            fault = (
-                several_tokens(value, feature)
-                if too_long
-                else _fault(feature, value, values, block, analyser)
-            )
+            fault = _fault(feature, value, values, block, analyser)
+            if listed and kind_of(feature) == "token" and " " in value:  # the parser refuses this in a set
+                fault = several_tokens(value, feature)
             # `learn` may have written the value, from data with other lemmas or targets than ours.
             if fault and not (edited().is_lost or edited().was_learned(Match(feature, frozenset({value})))):
                 yield listed.line if listed else line, *fault, quote(value)
@@ -98,14 +94,17 @@ def _impossible_values(block: Block, lists: Lists, analyser: Analyser) -> Iterat
 def _fault(
     feature: Feature, value: str, others: Collection[str], block: Block, analyser: Analyser
 ) -> Fault | None:
-    word, is_target = block.target.word, partial(_is_target, block=block, analyser=analyser)
-    if isinstance(feature, Phrase) and not (
-        TARGET in (tokens := value.split(" ")) or any(map(is_target, tokens))
+    """What is wrong with one of a feature's values, which stands among these `others`."""
+    word = block.target.word
+    if (
+        isinstance(feature, Phrase)
+        and TARGET not in value.split(" ")
+        and not _has_target(value, block, analyser)
     ):
         help = f'mark its place, as in "{TARGET} {value}", or use NEAR'
         return f"this phrase lacks the target, `{word}`", help
     attribute, offset = (feature.attribute, feature.offset) if isinstance(feature, Slot) else ("", None)
-    if attribute in ("word", "lemma") and offset == 0 and not is_target(value):
+    if attribute in ("word", "lemma") and offset == 0 and not _has_target(value, block, analyser):
         message = f"`{feature.name}` is the target, and {quote(value)} is no form of `{word}`"
         return message, "the next token is `[+1]`; if it is a form, add it to FORMS"
     # Without our tags, a nearest word comes from CoNLL-U, and so does its lemma.
@@ -117,16 +116,14 @@ def _fault(
     return None
 
 
-def _is_target(token: str, block: Block, analyser: Analyser) -> bool:
-    """Whether a token can be one of the target's, in any of its forms."""
-    forms = (block.target.word, *block.forms.forms)
-    known = (_spellings(one, analyser) for form in forms for one in analyser.split(form))
-    return any(spellings & _spellings(token, analyser) for spellings in known)
+def _has_target(value: str, block: Block, analyser: Analyser) -> bool:
+    """Whether one of a value's tokens can be one of the target's, in any of its forms."""
 
+    def spellings(tokens: list[str]) -> set[str]:
+        return {*tokens, *map(analyser.lemma, [*tokens, *map(str.capitalize, tokens)])}
 
-@lru_cache(1 << 10)
-def _spellings(token: str, analyser: Analyser) -> set[str]:
-    return {token, analyser.lemma(token), analyser.lemma(token.capitalize())}
+    own = [token for form in (block.target.word, *block.forms.forms) for token in analyser.split(form)]
+    return not spellings(own).isdisjoint(spellings(value.split(" ")))
 
 
 def check_rules(rule_file: RuleFile, errors: Collection[Diagnostic] = ()) -> list[Diagnostic]:
@@ -157,7 +154,7 @@ def lost_entry(target: Target) -> Fault:
     )
 
 
-def _needs(block: Block, header: Header) -> Iterator[Finding]:
+def _needs(block: Block, header: Header) -> Iterator[Doubt]:
     """The conditions that will stop `tag` on any input but CoNLL-U."""
     answered = (None, "tags") if language_code(header.language) == ENGLISH else (None,)
     for line, match in () if header.model else _matches(block):
@@ -171,7 +168,7 @@ def _needs(block: Block, header: Header) -> Iterator[Finding]:
             )
 
 
-def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Finding]:
+def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
     found, header = edits(block, rule_file.lists), rule_file.header
     if found.is_lost:
         yield block.line, *lost_entry(block.target), ""
@@ -192,13 +189,13 @@ def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Finding]:
                 yield from _inflected(item.condition, statement.line, header)
 
 
-def _unused_lists(lists: Iterable[WordList], used: Collection[str]) -> Iterator[Finding]:
+def _unused_lists(lists: Iterable[WordList], used: Collection[str]) -> Iterator[Doubt]:
     for one in lists:
         if (name := one.name) not in used:
             yield one.line, f"list `{name}` is never used", f"use it as in `NEAR {name}`, or delete it", ""
 
 
-def _never_true(condition: Condition | None, line: int, lists: Lists) -> Iterator[Finding]:
+def _never_true(condition: Condition | None, line: int, lists: Lists) -> Iterator[Doubt]:
     """Counts that cannot be reached, and empty sets. Deleting words leads to these, so they are no errors."""
     if isinstance(condition, Count):
         most = sum(_most_found(part, lists) for part in condition.parts)
@@ -223,7 +220,7 @@ def _most_found(match: Match, lists: Lists) -> int:
     return min(count, 1) if isinstance(feature, Nearest) else count
 
 
-def _misspelt_senses(block: Block) -> Iterator[Finding]:
+def _misspelt_senses(block: Block) -> Iterator[Doubt]:
     """Undeclared senses that look like slips for each other. Numbered senses are meant to look alike."""
     from difflib import get_close_matches
 
@@ -235,7 +232,7 @@ def _misspelt_senses(block: Block) -> Iterator[Finding]:
             yield line, f"the sense `{sense}` is much like `{close[0]}`", remedy, sense
 
 
-def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Finding]:
+def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists) -> Iterator[Doubt]:
     """Rules that contradict themselves or are shadowed. Only rules that share a value are compared."""
     places: dict[str, list[int]] = defaultdict(list)
     for at, rule in enumerate(rules):
@@ -253,7 +250,7 @@ def _idle_rules(rules: Sequence[Rule], theirs: Collection[object], lists: Lists)
             places[value].append(at)
 
 
-def _inflected(condition: Condition, line: int, header: Header) -> Iterator[Finding]:
+def _inflected(condition: Condition, line: int, header: Header) -> Iterator[Doubt]:
     for match in matches_in(condition):
         for value in match.values if reads_lemmas(match.feature) else ():
             if (lemma := header.analyser().lemma(value)) != value:

@@ -17,18 +17,19 @@ from rulewsd.rules.spelling import strings_in, unquote
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
+Name = tuple[str, str | None] | str | None  # a block's word and part of speech, a list's name, or neither
 
 # Where the writer starts a block, a shared list or the table: a blank line, any comments, and the keyword.
-OPENING = re.compile(
+_OPENING = re.compile(
     r"\n\n(?=[#WLF])(?:#.*\n|\n)*+"
     rf"(?P<opening>WORD (?P<word>{STRING})(?: (?P<pos>[A-Z]+))?|LIST (?P<list>\S+) |FIRST SENSES)?"
 )
 _FORMS = re.compile(r"\n  (ONLY )?FORMS (.*(?:\n    .*)*)")
-_LIST_NAME = re.compile(rf"\b(?:IN|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})")
+_LIST_NAME = re.compile(rf"(?:IN(?<!WITHIN)|NEAR(?: [0-9]+ OF)?+|PHRASE) ({NAME})")
 _DISTANCE = re.compile(r"(?:WITHIN |\[[-+])([0-9]{1,7})")
 
 
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, eq=False, repr=False)
 class UnparsedBlock:
     """A block or a shared list, as a span of its file's text."""
 
@@ -51,7 +52,7 @@ class UnparsedBlock:
         return {name for name in _LIST_NAME.findall(self.text) if not self.defines(name)}
 
     def reach(self) -> int:
-        """At most so many tokens from the target are asked about by their distance."""
+        """The largest offset or WITHIN in it."""
         return max(map(int, _DISTANCE.findall(self.text)), default=0)
 
     def forms(self) -> tuple[frozenset[str], bool] | None:
@@ -60,6 +61,23 @@ class UnparsedBlock:
             return None
         code = next(statements(found[2], 0)).code if "#" in found[2] else found[2]
         return frozenset(map(unquote, strings_in(code))), bool(found[1])
+
+
+def cut(text: str, end: int, line: int = 1, name: Name = None) -> Iterator[tuple[Name, UnparsedBlock]]:
+    """The text up to `end`, cut where the writer opens a block, a shared list or the table.
+
+    Each part comes with the name that it opens with, and the first with `name`.
+    """
+    start, among_blocks = 0, isinstance(name, tuple)
+    for found in _OPENING.finditer(text, 0, end):
+        opening, word, pos, list_name = found.groups()
+        among_blocks = among_blocks or bool(word)
+        if opening and not (list_name and among_blocks):  # more of a block may follow such a list
+            stop = found.start() + len("\n\n")
+            yield name, UnparsedBlock(text, line, "", start, stop)
+            start, line = stop, line + text.count("\n", start, stop)
+            name = (unquote(word), pos and sys.intern(pos)) if word else list_name
+    yield name, UnparsedBlock(text, line, "", start, end)
 
 
 class LazyBlocks(Mapping[Key, Item]):

@@ -4,21 +4,19 @@ The writer was given a correct model, so a block whose text still has its checks
 context has shrunk or a shared list has gone. Everything else is parsed at once, with all its mistakes.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import partial
-from sys import intern
 from typing import Any
 
 from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.rules.checks import unmatchable
 from rulewsd.rules.fingerprints import MARK, is_as_learned, key_of, split_fingerprints
-from rulewsd.rules.lazy_blocks import OPENING, LazyBlocks, UnparsedBlock, stored
+from rulewsd.rules.lazy_blocks import LazyBlocks, Name, UnparsedBlock, cut, stored
 from rulewsd.rules.model import TABLE, Condition, Header, RuleFile, Target
 from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
 from rulewsd.rules.source import RuleSource, StatementText, block_lines, in_order, tidy
-from rulewsd.rules.spelling import unquote
 from rulewsd.rules.statements import StatementReader
 from rulewsd.text import DEFAULT_REACH
 
@@ -28,7 +26,7 @@ SMALL_FILE = 500_000  # characters, up to which a search of every block's text t
 
 
 def parse(text: str, path: PathLike = "") -> RuleFile:
-    """Raises `RulewsdError` with every mistake in the text."""
+    """The rules in a text. Raises `RulewsdError` with every mistake in it."""
     rule_file, mistakes = parse_leniently(text, path)
     if mistakes:
         raise RulewsdError(*mistakes)
@@ -51,7 +49,7 @@ def block_span(rule_file: RuleFile, target: Target) -> range:
 
 
 def load(path: PathLike) -> RuleFile:
-    """Parse a file, in whatever encoding it was saved."""
+    """The rules in a file, in whatever encoding it was saved."""
     text, name = read_text(path), source_name(path)
     try:
         return parse(text, name)
@@ -66,9 +64,10 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     if len(text) > LARGEST_FILE:
         raise error(f"the file has more than {LARGEST_FILE:,} characters", "is it a rule file?", file=path)
     source = RuleSource(tidy(text), str(path))
-    parts, fingerprints = _cut(source.text)
+    parts, fingerprints = _parts(source.text)
     reader = FileReader(source, lambda name: fingerprints.pop(key_of(name), ""), Header())
-    for name, part in parts:
+    for opening, part in parts:
+        name = Target(*opening) if isinstance(opening, tuple) else opening
         if not (name and _keep_unparsed(name, part, reader, fingerprints)):
             reader.read(part.text, part.line)
     fingerprints.pop(key_of(TABLE), None)  # a table that has gone leaves no record
@@ -89,34 +88,15 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     return rule_file, in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
-def _cut(text: str) -> tuple[list[tuple[Target | str | None, UnparsedBlock]], dict[str, str]]:
-    """A file's parts, and its fingerprints by key. Only its last part is copied, as it may be very large."""
+def _parts(text: str) -> tuple[list[tuple[Name, UnparsedBlock]], dict[str, str]]:
+    """A file's parts, and its fingerprints by key. A file may be huge, so only its last part is copied."""
     end = text.find(f"\n{MARK} ")
     if end < 0:
         return [(None, UnparsedBlock(text, 1))], {}
     rest, fingerprints = split_fingerprints(text[end:])
-    *parts, (name, last) = _parts(text, end, 1, None)
+    *parts, (name, last) = cut(text, end)
     rest = last.text + rest  # people may have typed below the fingerprints
-    return [*parts, *_parts(rest, len(rest), last.line, name)], fingerprints
-
-
-def _parts(
-    text: str, end: int, line: int, name: Target | str | None
-) -> Iterator[tuple[Target | str | None, UnparsedBlock]]:
-    """The text up to `end`, cut where the writer opens a block, a shared list or the table.
-
-    Each part comes with the target or the list's name that it opens with; the first, with `name`.
-    """
-    start, among_blocks = 0, isinstance(name, Target)
-    for found in OPENING.finditer(text, 0, end):
-        opening, word, pos, list_name = found.groups()
-        among_blocks = among_blocks or bool(word)
-        if opening and not (list_name and among_blocks):  # more of a block may follow such a list
-            stop = found.start() + 2
-            yield name, UnparsedBlock(text, line, "", start, stop)
-            start, line = stop, line + text.count("\n", start, stop)
-            name = Target(unquote(word), pos and intern(pos)) if word else list_name
-    yield name, UnparsedBlock(text, line, "", start, end)
+    return [*parts, *cut(rest, len(rest), last.line, name)], fingerprints
 
 
 def _keep_unparsed(
@@ -135,11 +115,9 @@ def _keep_unparsed(
 
 def _recheck(rules: RuleFile, reader: FileReader) -> None:
     """Parses the blocks that may name a list that has gone, or look past a context that has shrunk."""
-    lists = set(rules.lists)
+    lists, reach = set(rules.lists), rules.header.reach
     for target, item in stored(rules.blocks):
-        if isinstance(item, UnparsedBlock) and (
-            item.shared_lists() - lists or item.reach() > rules.header.reach
-        ):
+        if isinstance(item, UnparsedBlock) and (item.shared_lists() - lists or item.reach() > reach):
             try:
                 rules.blocks[target]
             except RulewsdError as fault:

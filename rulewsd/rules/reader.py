@@ -46,7 +46,8 @@ from rulewsd.text import VERSION
 
 MOST_MISTAKES = 200  # past this, it is not a rule file at all
 
-_TOP_LEVEL = frozenset({"format", "language", "context", "analyser", "word", "first_senses"})
+_SETTINGS = {"format", "language", "context", "analyser"}
+_TOP_LEVEL = {*_SETTINGS, "word", "first_senses"}
 
 
 class FileReader:
@@ -76,9 +77,8 @@ class FileReader:
         self.diagnostics += diagnostics
         if len(self.diagnostics) >= MOST_MISTAKES:
             message = f"stopped after {MOST_MISTAKES} mistakes"
-            raise RulewsdError(
-                *self.diagnostics, Diagnostic(message, "is this a rule file?", self.source.path)
-            )
+            last = Diagnostic(message, "is this a rule file?", self.source.path)
+            raise RulewsdError(*self.diagnostics, last)
 
     def refuse(self, line: int, message: str, help: str, mark: str = "") -> None:
         """Reports a mistake in the statement at this line."""
@@ -142,6 +142,8 @@ class FileReader:
         # In format 1, a shared list may stand among the rules that use it.
         if kind in _TOP_LEVEL or (kind == "list" and (self.format == 1 or not self._block)):
             statement.place["above"] = self._own_comments(text)
+            if kind in _SETTINGS:
+                self._once(kind.upper(), statement.place)
             getattr(self, f"_read_{kind}")(statement, *values)
         elif self._block:
             self._block.read(statement)
@@ -155,11 +157,10 @@ class FileReader:
         """Reports a syntax error. A line with a misspelt keyword is first split from the one above it."""
         above, _, indent = text.code[: mistake.at].rpartition("\n")
         if not indent.strip() and _is_statement(above):
-            cut, below = above.count("\n") + 1, text.code[len(above) + 1 :]
-            self._read_statement(
-                replace(text, code=above, end=text.line + cut - 1, comments=text.comments[:cut])
-            )
-            self._read_statement(StatementText(below, text.line + cut, text.end, text.comments[cut:]))
+            cut = above.count("\n") + 1
+            line, below = text.line + cut, text.code[len(above) + 1 :]
+            self._read_statement(replace(text, code=above, end=line - 1, comments=text.comments[:cut]))
+            self._read_statement(StatementText(below, line, text.end, text.comments[cut:]))
             return
         self._report_mistake(text, mistake)
         keyword, *rest = text.code.partition("\n")[0].split()
@@ -182,6 +183,7 @@ class FileReader:
         return own
 
     def _open_block(self, following: "_BlockBuilder | None") -> None:
+        """Ends the block that is open, and opens the following one, if any."""
         if self._block and (block := self._block.finish()).line:
             self.add(self.blocks, block.target, block)
         self._block = following
@@ -200,7 +202,6 @@ class FileReader:
     # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
 
     def _read_format(self, statement: StatementReader, number: int) -> None:
-        self._once("FORMAT", statement.place)
         self.format = statement.number(number, "the format")
         if self.format == 1:
             self.header = replace(self.header, version=1)
@@ -210,18 +211,15 @@ class FileReader:
             raise RulewsdError(self.source.about(statement.text.line, message, "upgrade rulewsd", mark))
 
     def _read_language(self, statement: StatementReader, code: int) -> None:
-        self._once("LANGUAGE", statement.place)
         self.header = replace(self.header, language=unquote(statement.tokens[code]).lower())
         if not re.fullmatch(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", self.header.language):
             message = f"`{statement.tokens[code]}` is not a language code"
             statement.refuse(code, message, "write one such as `en` or `ru`")
 
     def _read_context(self, statement: StatementReader, reach: int) -> None:
-        self._once("CONTEXT", statement.place)
         self.header = replace(self.header, reach=statement.number(reach, "the context"))
 
     def _read_analyser(self, statement: StatementReader, name: int, *details: int) -> None:
-        self._once("ANALYSER", statement.place)
         for at in details:
             if statement.tokens[at][0] in QUOTES:
                 self.header = replace(self.header, model=statement.name(at, "a model's name"))
@@ -279,7 +277,7 @@ class _BlockBuilder:
 
     def read(self, statement: StatementReader) -> None:
         kind, values, _ = statement.tree
-        if kind != "cue" and kind != "list":
+        if kind not in ("cue", "list"):
             self._cues = None
         getattr(self, f"_read_{kind}")(statement, statement.place, *values)
 
@@ -364,9 +362,8 @@ class _BlockBuilder:
         sense, self._cues = statement.name(at, "a sense"), []
         first = self._cue_lists.setdefault(sense, CueList(sense, self._cues, **place))
         if first.cues is not self._cues:
-            statement.refuse(
-                at, f"`{sense}` has a CUES line already", f"move these cues under line {first.line}"
-            )
+            help = f"move these cues under line {first.line}"
+            statement.refuse(at, f"`{sense}` has a CUES line already", help)
 
     def _read_cue(self, statement: StatementReader, place: Place, at: int) -> None:
         points, parts = statement.number(at, "the number of points", -LARGEST_NUMBER), statement.tree.parts
@@ -375,15 +372,13 @@ class _BlockBuilder:
         if self._cues is not None:
             self._cues.append(cue)
         elif not self.is_damaged:
-            self._file.refuse(
-                cue.line, "this cue is for no sense", "put it under a line such as `CUES shore`"
-            )
+            help = "put it under a line such as `CUES shore`"
+            self._file.refuse(cue.line, "this cue is for no sense", help)
 
     def _read_list(self, statement: StatementReader, *_: object) -> None:
         one = statement.word_list(is_shared=False)
         self._file.add(self.lists, one.name, one)
 
     def _read_test(self, statement: StatementReader, place: Place, text: int, sense: int) -> None:
-        self._examples.append(
-            Example(statement.name(text, "a test"), self._outcome(statement, sense), **place)
-        )
+        example = Example(statement.name(text, "a test"), self._outcome(statement, sense), **place)
+        self._examples.append(example)

@@ -124,9 +124,6 @@ def write_rule(statement: Statement) -> str:
     return flat(_code(statement)[0])
 
 
-write_cue = write_rule
-
-
 def write_word(target: Target) -> str:
     """The line that opens a target's block."""
     return f"WORD {quote(target.word)} {target.pos or ''}".rstrip()
