@@ -23,6 +23,7 @@ RULE_COST, EXAMPLE_COST = 0.0003, 0.07
 CONDITION_COST = 8  # of a rule's cost, for each condition after the first
 RELIABLE = 0.975  # of its cases, which a rule must get right to go in front of cues
 TOLERANCE = 1e-6
+CASES_AT_ONCE = 1_000  # it bounds the memory that a word with hundreds of senses takes
 
 
 class Path(NamedTuple):
@@ -47,10 +48,13 @@ class Path(NamedTuple):
 
 def first_match(paths: Sequence[Path], answers: Mask) -> Indices:
     """For each case, the place of the first path that holds, or `len(paths)` if none does."""
-    first: Indices = np.array([*(path.holds(answers) for path in paths), np.ones(len(answers), bool)]).argmax(
-        0
-    )
+    first: Indices = _matches(paths, answers).argmax(1)
     return first
+
+
+def _matches(paths: Sequence[Path], answers: Mask) -> Mask:
+    """Cases x paths: which hold. A last column stands for the default, which every case matches."""
+    return np.array([*(path.holds(answers) for path in paths), np.ones(len(answers), bool)]).T.copy()
 
 
 def shortened_paths(grown: ListTree) -> list[Path]:
@@ -91,54 +95,74 @@ def select_rules(
     Each step inserts the path that saves most errors beyond its cost, at its best place, or removes a rule
     that no longer pays. Every step lowers the sum of errors and costs, so the search ends.
     """
-    sample, answers, lengths = (
-        grown.sample,
-        np.asfortranarray(grown.answers),
-        np.array([len(path.tests) for path in paths]),
-    )
+    sample, lengths = grown.sample, np.array([*(len(path.tests) for path in paths), np.inf])
     costs = (RULE_COST + EXAMPLE_COST / max(examples, 1)) * (1 + CONDITION_COST * (lengths - 1))
-    right = np.zeros((sample.classes, len(answers)), np.float32)  # the weight that each sense would get right
-    right[sample.labels, sample.rows] = sample.weights / sample.total
-    # A last row stands for the default, which every case matches.
-    holds = np.array([*(path.holds(answers) for path in paths), np.ones(len(answers))], np.float32)
-    senses, cases = np.array([*(path.sense for path in paths), 0]), np.arange(len(answers))
-    hits = holds[:-1] * right[senses[:-1]]
-    barred = np.where(
-        [default in (None, sense) for sense in range(sample.classes)], TOLERANCE * right.sum(1), -2
-    )
+    savings = _Savings(paths, grown)
+    # Of senses that are equally good as the default, the commonest wins.
+    is_allowed = [default in (None, sense) for sense in range(sample.classes)]
+    preference = np.where(is_allowed, TOLERANCE * sample.counts / sample.total, -2)
 
     chosen: list[int] = []
     while True:
-        listed = np.array([*chosen, -1])
-        matched = holds[listed]
-        first = matched.argmax(0)
-        left = right @ (first == len(chosen)) + barred  # what each sense would get right as the default
-        senses[-1] = left.argmax()
-        now = right[senses[listed[first]], cases]
-
-        matched[first, cases], matched[-1] = 0, 1
-        second = matched.argmax(0)
-        losses = (
-            np.bincount(first, now - right[senses[listed[second]], cases], len(listed))[:-1] - costs[chosen]
-        )
-        if chosen and losses.min() < -TOLERANCE:
-            del chosen[int(losses.argmin())]
-            continue
-        if len(chosen) >= most or not paths:
+        listed = np.array([*chosen, len(paths)])
+        matched = savings.matches[:, listed]
+        first = matched.argmax(1)
+        savings.let_decide(listed[first])
+        left = savings.left[:, -1] + preference  # what each sense would get right as the default
+        senses = np.append(savings.senses[chosen], left.argmax())
+        if chosen:
+            matched[np.arange(len(first)), first], matched[:, -1] = False, True
+            lost = (senses[first] == sample.labels) * 1.0 - (senses[matched.argmax(1)] == sample.labels)
+            losses = np.bincount(first, lost * savings.shares, len(listed))[:-1] - costs[chosen]
+            if losses.min() < -TOLERANCE:
+                del chosen[int(losses.argmin())]
+                continue
+        if len(chosen) >= most:
             break
 
-        reaches = (first[:, None] >= np.arange(len(listed))).astype(np.float32)
-        taken = holds[:-1] @ np.column_stack([now[:, None] * reaches, right.T * reaches[:, -1:]])
-        then = left - taken[:, len(listed) :]  # a new rule may call for another default
-        gains = (
-            hits @ reaches - taken[:, : len(listed)] + (then.max(1) - then[:, senses[-1]] - costs)[:, None]
-        )
+        # Places x paths, from the last place to the first. A new rule may call for another default.
+        by_default = (left[:, None] - savings.left).max(0) - left.max()
+        gains = savings.over[listed[::-1]].cumsum(0) + (by_default - costs)
         if (most_gained := gains.max()) <= 10 * TOLERANCE:
             break
         # Of equal gains the earlier path wins, which is the plainer, and the last place.
-        best, place = divmod(int((gains[:, ::-1] >= most_gained - TOLERANCE).argmax()), len(listed))
+        best, place = divmod(int((gains >= most_gained - TOLERANCE).T.argmax()), len(listed))
         chosen.insert(len(chosen) - place, best)
-    return _without_idle_tests([paths[at] for at in chosen], answers), int(senses[-1])
+    return _without_idle_tests([paths[at] for at in chosen], grown.answers), int(senses[-1])
+
+
+class _Savings:
+    """What each path would get right in place of the rules that decide now, as shares of all cases.
+
+    The default counts as a last path, which gets nothing right. A change to the list moves few cases from one
+    rule to another, so the tables are kept up to date by those cases alone.
+    """
+
+    def __init__(self, paths: Sequence[Path], grown: ListTree) -> None:
+        sample, count = grown.sample, len(paths) + 1
+        self.matches = _matches(paths, np.asfortranarray(grown.answers))
+        self.senses = np.array([*(path.sense for path in paths), -1])
+        self.shares, self._labels = sample.weights / sample.total, sample.labels
+        self.over = np.zeros((count, count))  # rules x paths: on that rule's cases, how much more than it
+        self.left = np.zeros((sample.classes, count))  # senses x paths: of the cases that no rule decides
+        self._deciding = np.full(len(self.shares), -1)
+
+    def let_decide(self, deciding: Indices) -> None:
+        """Record the path that now decides each case."""
+        changed = (deciding != self._deciding).nonzero()[0]
+        for start in range(0, len(changed), CASES_AT_ONCE):
+            moved = changed[start : start + CASES_AT_ONCE]
+            self._move(moved, self._deciding[moved], deciding[moved])
+        self._deciding = deciding
+
+    def _move(self, moved: Indices, before: Indices, now: Indices) -> None:
+        rules = np.array(sorted({*now.tolist(), *before.tolist(), len(self.over) - 1} - {-1}))[:, None]
+        gained = ((rules == now) * 1.0 - (rules == before)) * self.shares[moved]  # rules x moved cases
+        matches, labels = self.matches[moved], self._labels[moved]
+        is_right = labels[:, None] == self.senses
+        lost = gained * is_right[:, rules[:, 0]].T
+        self.over[rules[:, 0]] += gained @ (matches & is_right) - lost @ matches
+        self.left += (gained[-1] * (np.arange(len(self.left))[:, None] == labels)) @ matches
 
 
 def _without_idle_tests(paths: list[Path], answers: Mask) -> list[Path]:
