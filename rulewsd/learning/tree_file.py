@@ -13,6 +13,7 @@ from rulewsd.rules.fingerprints import was_learned_with
 from rulewsd.rules.model import Condition, Lists, Otherwise, Rule, RuleFile, Target, WordList
 
 VERSION = 2
+_PARTS = {"senses", "nodes", "lists", "rules", "support"}
 
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -72,7 +73,7 @@ def load_trees(rules: RuleFile) -> Mapping[Target, WordTree]:
     if not rules.path or not (path := trees_path(rules.path)).is_file():
         return {}
     try:
-        saved = json.loads(read_text(path))
+        saved = json.loads(read_text(path), object_hook=_tree_as_text)
         if isinstance(saved, list):  # format 1's trees were not the source of its rules
             return {}
         return _SavedTrees(rules, {Target(word, pos): tree for word, pos, tree in saved["trees"]})
@@ -80,10 +81,15 @@ def load_trees(rules: RuleFile) -> Mapping[Target, WordTree]:
         raise _damaged(rules) from None
 
 
+def _tree_as_text(read: dict[str, Any]) -> Any:
+    """A tree as its text again, which takes far less memory; and any other object as it is."""
+    return _dumps(read) if read.keys() == _PARTS else read
+
+
 class _SavedTrees(Mapping[Target, WordTree]):
     """Parses each tree when it is first asked for, since a file may have thousands."""
 
-    def __init__(self, rules: RuleFile, saved: Mapping[Target, Any]) -> None:
+    def __init__(self, rules: RuleFile, saved: Mapping[Target, str]) -> None:
         self._rules, self._saved = rules, saved
         self._parsed: dict[Target, WordTree] = {}
 
@@ -91,7 +97,7 @@ class _SavedTrees(Mapping[Target, WordTree]):
         if target not in self._parsed:
             saved, block = self._saved[target], self._rules.blocks[target]
             try:
-                tree = _from_json(saved)
+                tree = _from_json(json.loads(saved))
             except (ValueError, TypeError, LookupError, AttributeError, RulewsdError):
                 raise _damaged(self._rules) from None
             if not was_learned_with(block, tree.rules, tree.lists):
