@@ -10,7 +10,7 @@ from rulewsd.api.guard import protects_inputs
 from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.corpus.senses import read_senses, senses_shipped_for
-from rulewsd.errors import Diagnostic, Notify, RulewsdError, error
+from rulewsd.errors import Diagnostic, Notify, Progress, RulewsdError, error
 from rulewsd.evaluation.learned import summarise
 from rulewsd.features import Occurrence
 from rulewsd.files import DEFAULT_RULES, PathLike, write_atomically
@@ -19,7 +19,7 @@ from rulewsd.learning.fit import WordSettings
 from rulewsd.learning.learner import Learned, learn_word
 from rulewsd.learning.notes import check_language, notes_on_failures, notes_on_learning
 from rulewsd.learning.options import Options
-from rulewsd.learning.parallel import Progress, map_words
+from rulewsd.learning.parallel import map_words
 from rulewsd.learning.teachers.choice import teacher_for
 from rulewsd.learning.teachers.descriptions import described
 from rulewsd.learning.teachers.unlabelled import with_unlabelled

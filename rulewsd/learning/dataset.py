@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 
 import numpy as np
@@ -55,9 +57,13 @@ class WordTask:
     def target(self) -> Target:
         return self.given.target
 
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(chain.from_iterable(map(attrgetter("senses"), self.records)))
+
     def senses(self) -> list[str]:
         """The senses of the labels, the commonest first; of equally common ones, the first declared."""
-        counts = Counter(sense for record in self.records for sense in record.senses)
+        counts = self._counts
         declared = {sense.name: place for place, sense in enumerate(self.given.senses)}
         return sorted(counts, key=lambda sense: (-counts[sense], declared.get(sense, len(declared)), sense))
 
@@ -66,7 +72,7 @@ class WordTask:
         taught = self.given.sense_names() if self.unlabelled else ()
         return list(dict.fromkeys([*self.senses(), *self.priors, *taught]))
 
-    @property
+    @cached_property
     def is_ambiguous(self) -> bool:
         """Whether there is anything to tell apart, or a person's rule to try."""
         given = self.given

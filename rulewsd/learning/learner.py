@@ -10,7 +10,7 @@ from rulewsd.c45.table import Mask
 from rulewsd.features import Occurrence
 from rulewsd.learning.dataset import TrainingSet, WordTask
 from rulewsd.learning.figures import Labelled, Trial, figure_of, trials_of, with_figures
-from rulewsd.learning.fit import Fit, Guesses, WordSettings
+from rulewsd.learning.fit import Fit, WordSettings
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lists import ListWriter, Part
 from rulewsd.learning.options import MAX_CUES
@@ -88,12 +88,7 @@ def _learn_with_teacher(alone: Sequence[Fit]) -> Learned | None:
     """Learn from the teacher's guesses too, unless that loses on the folds by more than a standard error."""
     task, data, teacher = alone[0].task, alone[0].data, alone[0].settings.teacher
     assert teacher
-    try:
-        guesses = teacher(task, data, [fit.labels for fit in alone])
-    except TypeError:
-        teach = teacher(task, data)  # type: ignore
-        tables = [teach(fit.labels) for fit in alone]  # type: ignore
-        guesses = Guesses(tables, getattr(teach, "notes", ()), getattr(teacher, "on_trial", False))
+    guesses = teacher(task, data, [fit.labels for fit in alone])
     taught = list(map(Fit.taught, alone, guesses.tables))
     gains = [a.rightness().astype(int) - b.rightness() for a, b in zip(taught[1:], alone[1:], strict=True)]
     gain, error = sum(map(np.sum, gains)), sum(map(np.count_nonzero, gains)) ** 0.5

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
+from rulewsd.errors import Progress
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import WordTask
@@ -18,7 +19,6 @@ BATCHES_A_WORKER = 4  # at least, so that the workers finish together
 REMEMBERED_TEXT = 8_000_000  # characters whose analysis a worker keeps
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]  # gets the words just done, and the number of all
 
 
 def map_words(

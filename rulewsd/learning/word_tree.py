@@ -39,12 +39,13 @@ def nodes_of(
 def support_of(fit: Fit) -> Support:
     """For each listed value, the examples of its sense that have it, and all that have it."""
     cases, shown, support = fit.data.cases, _shown_labels(fit), dict[str, dict[str, tuple[int, int]]]()
-    own = cases.count(shown.astype(float)).astype(int)
-    everywhere = own.sum(0)
-    for part, columns in sorted(fit.lists.members.items(), reverse=True):  # so that `NEAR` has the last word
-        pairs = zip(own[part.sense, columns].tolist(), everywhere[columns].tolist(), strict=True)
-        values = (cases.values[column] for column in columns)
-        support.setdefault(fit.data.senses[part.sense], {}).update(zip(values, pairs, strict=True))
+    own = cases.count(shown.astype(float))
+    members = sorted(fit.lists.members.items(), reverse=True)  # so that `NEAR` has the last word
+    senses = [part.sense for part, columns in members for _ in columns]
+    columns = [column for _, columns in members for column in columns]
+    counts = np.array([own[senses, columns], own.sum(0)[columns]], int).tolist()
+    for sense, column, *pair in zip(senses, columns, *counts, strict=True):
+        support.setdefault(fit.data.senses[sense], {})[cases.values[column]] = tuple(pair)
     return support
 
 
