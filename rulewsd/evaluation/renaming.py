@@ -21,13 +21,18 @@ def with_renamed_labels(decisions: Iterable[Decision]) -> list[Decision]:
     renamed = []
     for one in decisions:
         labels = one.record.senses
-        if labels and one.block and one.sense not in labels:
+        if labels and one.block and one.sense not in labels and not _declares(one.block, labels):
             if id(one.block) not in renamings:
                 renamings[id(one.block)] = renaming(one.block)
             if (names := tuple(map(renamings[id(one.block)], labels))) != labels:
                 one = replace(one, record=replace(one.record, senses=names))
         renamed.append(one)
     return renamed
+
+
+def _declares(block: Block, labels: Sequence[str]) -> bool:
+    """Such labels stay as they are, so the block's fingerprint need not be read."""
+    return {sense.name for sense in block.senses}.issuperset(labels)
 
 
 def tag_mapped(

@@ -11,7 +11,7 @@ from rulewsd.explanation.layout import Layout, place
 from rulewsd.explanation.prose import in_order, outline, quoted, say, say_figure, say_lead, say_sense, written
 from rulewsd.interpreter.decision import Decision, deciding_statement, figure_behind
 from rulewsd.rules import write_rule
-from rulewsd.rules.edits import Edits, edits
+from rulewsd.rules.edits import Edits, edits_in
 from rulewsd.rules.model import (
     Block,
     Condition,
@@ -47,9 +47,8 @@ def word_lines(
     block = rules.blocks.get(target)
     yield layout.paint(str(target), "heading") + layout.aside(place(block.line if block else 0, rules.path))
     if block:
-        yield from _BlockSummary(
-            block, block.scope(rules.lists), edits(block, rules.lists), layout, most, support
-        ).lines()
+        lists, changes = block.scope(rules.lists), edits_in(rules, target)
+        yield from _BlockSummary(block, lists, changes, layout, most, support).lines()
     else:
         said = f"It has no rules, and falls back on its first sense, {rules.first_senses[target]}."
         yield from ("", *layout.wrapped(said))
@@ -227,7 +226,7 @@ def _source(decision: Decision) -> Iterator[str]:
     rules, block, verdict = decision.rules, decision.block, decision.verdict
     yield place(decision.line or (block.line if block else 0), decision.file)
     if rules and block and verdict and not isinstance(statement := deciding_statement(verdict, block), Sense):
-        figure, changes = figure_behind(verdict, block), edits(block, rules.lists)
+        figure, changes = figure_behind(verdict, block), edits_in(rules, block.target)
         lead = "with such a lead, " if figure and figure is not statement.figure else ""
         yield lead + _figure_note(statement, figure, changes)
         if (reliability := decision.reliability) is not None:

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain
 from math import log
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from rulewsd.corpus.record import part_of_speech_of
 from rulewsd.errors import error
 from rulewsd.learning.dataset import WordTask
 from rulewsd.rules.model import Sense, Target
-from rulewsd.text import ENGLISH, load_analyser
+from rulewsd.text import ENGLISH, Analyser, load_analyser
 
 IS_A = ("@", "@i")
 PARTS_OF_SPEECH = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
@@ -54,7 +54,7 @@ class WordNet:
     def __init__(self) -> None:
         self._folder = find_corpus("wordnet")
         self._data = cache(lambda pos: self._folder.joinpath(f"data.{pos.lower()}").read_bytes())
-        self.synset, self._lemma = cache(self._synset), cache(_topic_lemma)
+        self.synset, self._lemma = cache(self._synset), cache(partial(_topic_lemma, load_analyser()))
 
     @cached_property
     def senses(self) -> dict[Target, list[WordSense]]:
@@ -152,8 +152,7 @@ class WordNet:
         return set(map(self._lemma, LETTERS.findall(text.lower()))) - {""}
 
 
-def _topic_lemma(word: str) -> str:
-    analyser = load_analyser()
+def _topic_lemma(analyser: Analyser, word: str) -> str:
     return "" if analyser.is_stop_word(word) else analyser.lemma(word)
 
 

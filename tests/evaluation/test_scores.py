@@ -109,7 +109,10 @@ WIDE = 'IF NEAR {"river", "blood"} THEN firm'
 )
 def test_a_change_is_put_down_to_the_rule_that_was_edited(old, new, expected):
     changes = compare(*(decide(DATA, [rules(*lines, "OTHERWISE firm")]) for lines in (old, new)))
-    found = [(one.how, one.statement.line, one.count("fixed"), one.count("broken")) for one in changes.causes]
+    found = [
+        (one.how, one.statement.line, its.count("fixed"), its.count("broken"))
+        for one, its in changes.by_cause()
+    ]
     assert found == expected
 
 
