@@ -98,19 +98,7 @@ def learn(
     tasks = prepare_tasks(tasks, earlier, notes.extend, allow_fewer=allow_fewer)
     tasks = _with_raw_text(tasks, options, header, reading, notes.extend)
 
-    texts: dict[Target, UnparsedBlock] = {}
-    if options.style == "paper":
-        from rulewsd.papers.paliouras import learn_paper
-
-        words = learn_paper(tasks, header, options.seed, progress)
-    else:
-        settings = replace(settings, scores_small_words=sum(one.is_ambiguous for one in tasks) <= MANY_WORDS)
-        work, jobs = (
-            partial(_learn_and_write, header, settings, options.settings),
-            1 if callable(options.teacher) else jobs,
-        )
-        results = list(filter(None, map_words(work, tasks, header, jobs, scheduler, progress)))
-        words, texts = [one for one, _ in results], {one.block.target: text for one, text in results}
+    words, texts = _learn(tasks, header, options, settings, jobs, scheduler, progress)
     tasks = _successful(tasks, words, notes)
     if thesaurus:
         words, texts = with_similar_words(words, tasks, header, thesaurus), {}
@@ -200,10 +188,32 @@ def _with_raw_text(
     return [task for task in tasks if task.records or options.has_unlabelled]
 
 
+def _learn(
+    tasks: Sequence[WordTask],
+    header: Header,
+    options: Options,
+    settings: WordSettings,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> tuple[list[Learned], dict[Target, UnparsedBlock]]:
+    """The words for which something was learned, and the texts of any blocks that are written already."""
+    if options.style == "paper":
+        from rulewsd.papers.paliouras import learn_paper
+
+        return learn_paper(tasks, header, options.seed, progress), {}
+    if callable(options.teacher):  # a user's function may hold a model that cannot be sent to a process
+        jobs = 1
+    settings = replace(settings, scores_small_words=sum(task.is_ambiguous for task in tasks) <= MANY_WORDS)
+    work = partial(_learn_and_write, header, settings, options.settings)
+    results = list(filter(None, map_words(work, tasks, header, jobs, scheduler, progress)))
+    return [one for one, _ in results], {one.block.target: text for one, text in results}
+
+
 def _learn_and_write(
     header: Header, settings: WordSettings, choices: str, task: WordTask, occurrences: Sequence[Occurrence]
 ) -> tuple[Learned, UnparsedBlock] | None:
-    """A word's block and its text. Writing takes a fifth of the time, so the workers do that too."""
+    """A word's block and its text. The workers write it too, so that little is left for one process."""
     if (learned := learn_word(task, occurrences, header.analyser(), settings)) is None:
         return None
     if learned.tree:
