@@ -20,10 +20,9 @@ from markupsafe import Markup
 from rulewsd.corpus import Record
 from rulewsd.errors import Diagnostic, Notify, Progress, counted
 from rulewsd.evaluation.changes import compare
-from rulewsd.evaluation.comparison import Comparison
 from rulewsd.evaluation.crossvalidation import Curve
 from rulewsd.evaluation.renaming import with_renamed_labels
-from rulewsd.evaluation.scores import Scores, Share, mismatches, outcomes_of, score
+from rulewsd.evaluation.scores import Scores, Share, mismatches, score
 from rulewsd.evaluation.tables import percent, span
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree
@@ -66,19 +65,17 @@ def render_report(
     mask = NO_MASK if text else mask_for(engine, targets, old, scores, is_training=basis == "training")
     most = None if in_full or len(decisions) <= SHOWN_IN_FULL else SHOWN_OF_A_KIND
     subject = Subject(engine.files, basis, trees=trees, mask=mask, most_sentences=most, old=old)
-    comparison = None
+    changes = None
     if old and decisions:
-        before = with_renamed_labels(Engine([old]).tag_records(labelled))
-        found, old_score = compare(before, decisions), Share.of(one.right for one in outcomes_of(before))
-        comparison = Comparison(found.changes, found.compared, old_score)
-    sections = sections_of(subject, scores.words, targets, comparison.changes if comparison else ())
+        changes = compare(with_renamed_labels(Engine([old]).tag_records(labelled)), decisions)
+    sections = sections_of(subject, scores.words, targets, changes.changes if changes else ())
     unlisted = {target for file in engine.files for target in file.blocks} - {one.target for one in sections}
     return render_page(
         Overview(subject, sections, records),
         progress,
         unlisted=0 if targets else len(unlisted),
         guesses=sum(record.guess for record in records),
-        comparison=comparison,
+        changes=changes,
         curves=[(curve, curve_chart(curve)) for curve in curves],
     )
 

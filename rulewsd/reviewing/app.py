@@ -84,9 +84,9 @@ class Views:
         state.keep_draft(_field("tab"), _field("word"), kept)
         answer: Answer = {"first": draft.saved.span(draft.target).start + 1, "runs": False}
         try:
-            effect, remarks = draft.effect(self.labelling.found.get(draft.target, ())), draft.doubts()
-            answer["effect"] = parts().effect(effect, self.pages.flatters(draft.target))
-            answer.update(runs=True, gain=parts().gain(effect.changes))
+            changes, remarks = draft.effect(self.labelling.found.get(draft.target, ())), draft.doubts()
+            answer["effect"] = parts().effect(changes, draft.own_edits(), self.pages.flatters(draft.target))
+            answer.update(runs=True, gain=parts().gain(changes))
         except RulewsdError as fault:
             remarks = list(fault.diagnostics)
         answer["marks"] = {one.line: one.severity for one in reversed(remarks)}

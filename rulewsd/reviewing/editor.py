@@ -1,7 +1,7 @@
 """What the page's editor asks about a draft: its effect on the data, its rules' places, and saving it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 from rulewsd.corpus import Record
@@ -10,9 +10,8 @@ from rulewsd.editing.proposals import apply
 from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare
+from rulewsd.evaluation.changes import Changes, compare
 from rulewsd.evaluation.renaming import with_renamed_labels
-from rulewsd.evaluation.scores import Share
 from rulewsd.explanation.lookup import decisions_on
 from rulewsd.files import write_atomically
 from rulewsd.interpreter.decision import Decision
@@ -28,20 +27,6 @@ MOST_UNLABELLED = 1_000  # occurrences that a draft is tried on
 
 class Conflict(Exception):
     """The block in the saved file is no longer the one that a draft started from."""
-
-
-@dataclass(frozen=True)
-class DraftEffect:
-    """What saving a draft would do."""
-
-    changes: Changes
-    before: Share
-    after: Share
-    edits: Sequence[str]  # what the draft changes in the saved block
-
-    @property
-    def is_significant(self) -> bool:
-        return self.changes.p_value < SIGNIFICANT
 
 
 def name_of(statement: Rule | Otherwise) -> str:
@@ -98,15 +83,14 @@ class Draft:
         write_atomically(drafted.path, drafted.text)
         return drafted.block(self.target)
 
-    def effect(self, unlabelled: Sequence[Record] = ()) -> DraftEffect:
+    def effect(self, unlabelled: Sequence[Record] = ()) -> Changes:
         """The draft's effect on the word's labelled records or, if it has none, on the `unlabelled` ones."""
         rules, old = self._file.rules(), []
         if not self.saved.mistakes:  # a draft that mends them has nothing to be compared with
             now = self._session.current()
             old = [one for one in now.decisions(self.target) if one.record.gold]
             old = old or now.decide(unlabelled[:MOST_UNLABELLED])
-        old, new = with_renamed_labels(old), with_renamed_labels(redecide(old, [rules]))
-        return DraftEffect(compare(old, new), _score(old), _score(new), self._edits(self.saved, self._file))
+        return compare(with_renamed_labels(old), with_renamed_labels(redecide(old, [rules])))
 
     def doubts(self) -> list[Diagnostic]:
         """The checker's doubts about the block, and its failed tests."""
@@ -118,12 +102,16 @@ class Draft:
         found = [one for one in own if not one.source[one.column - 1 :].startswith("# right")]
         return found + run_tests([alone])[1]
 
+    def own_edits(self) -> list[str]:
+        """What the draft changes in the saved block."""
+        return self._edits(self.saved, self._file)
+
     def their_edits(self) -> list[str]:
         """What was changed in the file since the draft was started."""
         return self._edits(self.saved.with_block(self.target, self.base), self.saved)
 
     def merged(self, prefer: Side) -> Merged:
-        """Those edits together with the draft's, and their clashes, in which `prefer` wins."""
+        """Both sides' edits together, and their clashes, in which `prefer` wins."""
         return merge_texts(self.base, self.text, self.saved.block(self.target), self.saved.readable, prefer)
 
     def _edits(self, old: RuleText, new: RuleText) -> list[str]:
@@ -180,7 +168,3 @@ class Draft:
 
 def _statements(block: str) -> list[str]:
     return [line for line in map(str.strip, block.splitlines()) if line and not line.startswith("#")]
-
-
-def _score(decisions: Sequence[Decision]) -> Share:
-    return Share.of(one.sense in one.record.gold for one in decisions if one.record.gold)

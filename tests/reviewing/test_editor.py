@@ -28,8 +28,8 @@ def edited(session, old, new, target=BANK):
 def test_a_trial_counts_what_is_fixed_and_broken_and_writes_nothing(session, rules):
     before = rules.read_bytes()
     trial = edited(session, '"water"', '"muddy"').effect()
-    assert (trial.changes.count("fixed"), trial.changes.count("broken")) == (3, 1)
-    assert (trial.before, trial.after) == ((3, 6), (5, 6))
+    assert (trial.count("fixed"), trial.count("broken")) == (3, 1)
+    assert (trial.old, trial.new) == ((3, 6), (5, 6))
     assert rules.read_bytes() == before
 
 
@@ -44,7 +44,7 @@ def test_a_trial_counts_what_is_fixed_and_broken_and_writes_nothing(session, rul
 )
 def test_a_trial_foretells_what_tagging_does_after_the_save(session, records, old, new):
     before, draft = [one.sense for one in rulewsd.tag(records)], edited(session, old, new)
-    foretold = [change.senses for change in draft.effect().changes.changes]
+    foretold = [change.senses for change in draft.effect().changes]
     draft.save()
     pairs = zip(before, (one.sense for one in rulewsd.tag(records)), strict=True)
     assert foretold == [(was, now) for was, now in pairs if was != now] != []
@@ -56,7 +56,7 @@ def test_labels_follow_a_sense_that_is_renamed_in_the_text(tmp_path, records):
     base = session.rule_text().block(BANK)
     renamed = Draft(session, BANK, base, base.replace("shore", "riverside"))
     trial = renamed.effect()
-    assert trial.before == trial.after and not trial.changes.count("broken")
+    assert trial.old == trial.new and not trial.count("broken")
     renamed.save()
     assert set(session.senses(BANK)) == {"firm", "riverside"}
     assert {one.senses for one in session.current().examples(BANK)} == {("firm",), ("riverside",)}
@@ -135,7 +135,7 @@ def test_a_mistake_made_elsewhere_can_be_mended(session, rules):
 def test_a_word_with_no_block_gets_one(rules):
     session = session_for(rules, [{"word": "bat", "sense": "club", "text": "A bat."}])
     before, draft = rules.read_text(), edited(session, "\n  ", "\n  OTHERWISE club", Target("bat"))
-    assert draft.effect().changes.count("fixed") == 1
+    assert draft.effect().count("fixed") == 1
     draft.save()
     assert rules.read_text() == before + '\nWORD "bat"\n  OTHERWISE club\n'
 
