@@ -126,13 +126,10 @@ def _learn_block(whole: Fit, *folds: Fit) -> Learned:
     task, data, given = whole.task, whole.data, whole.task.given
     writer = ListWriter(whole.lists, data.senses, given.scope(task.lists), whole.borrowed)
     held_out, is_large = _held_out(whole, folds), data.labels.sum() >= LARGE
-    grown = ListTree.of(
-        data, whole.labels, whole.model, whole.lists, whole.settings.seed, held_out if is_large else None
-    )
-    answers = whole.lists.answers(data.cases)
-    paths, default = _compiled(
-        grown, _allowed(shortened_paths(grown), whole, writer), whole, held_out, answers
-    )
+    real = held_out if is_large else None
+    grown = ListTree.of(data, whole.labels, whole.model, whole.lists, whole.settings.seed, real)
+    answers, candidates = whole.lists.answers(data.cases), _allowed(shortened_paths(grown), whole, writer)
+    paths, default = _compiled(grown, candidates, whole, held_out, answers)
 
     trials = _cross_validated(paths, default, whole, folds)
     scored = trials if is_large or len(grown.tree.nodes) == 1 else _retried(folds)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewsd.c45.table import Floats, Indices, Mask, spans
-from rulewsd.features import NEAREST, Feature, Slot
+from rulewsd.features import Feature, Nearest, Slot
 from rulewsd.learning.encoding import CLOSE, PHRASE, TOPIC, Cases, Cells
 from rulewsd.learning.weights import IsBarred, Pairs, WordWeights
 from rulewsd.rules import name_list
@@ -67,9 +67,7 @@ class WordLists:
 
         (senses, columns), is_key = pairs.take(best), weights[best] >= KEY * strong
         groups, members = cases.groups[columns], defaultdict(list)
-        for sense, group, column, key in zip(
-            *map(np.ndarray.tolist, (senses, groups, columns, is_key)), strict=True
-        ):
+        for sense, group, column, key in np.array([senses, groups, columns, is_key]).T.tolist():
             members[sense, group, False].append(column)
             if key:
                 members[sense, group, True].append(column)
@@ -95,9 +93,7 @@ class WordLists:
 
     def _questions(self) -> Iterator[Question]:
         phrases = self.cases.features.index(PHRASE)
-        for part in sorted(
-            self.members, key=lambda one: (one.group != phrases, one.group, not one.key, one.sense)
-        ):
+        for part in sorted(self.members, key=lambda p: (p.group != phrases, p.group, not p.key, p.sense)):
             feature = self.cases.features[part.group]
             if isinstance(feature, Slot) and feature.offset and not part.key:
                 continue  # a neighbour's tag may add to a count, but decides alone only if it is key
@@ -177,6 +173,7 @@ def condition_of(question: Question, match_of: Callable[[Part], Match]) -> Condi
 
 
 def _is_listable(feature: Feature) -> bool:
-    return feature not in NEAREST and not (
-        isinstance(feature, Slot) and feature.attribute == "shape" and feature.offset
-    )
+    """Only cues may ask for the nearest noun, verb or preposition, or for a neighbour's shape."""
+    if isinstance(feature, Slot):
+        return feature.attribute != "shape" or not feature.offset
+    return not isinstance(feature, Nearest)

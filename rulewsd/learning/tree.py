@@ -23,18 +23,14 @@ FORGETTING = 0.85  # the chance that a copy loses a value, times the examples th
 MIXING = 0.09  # the share of another example's topic words that a copy gains
 SHORT_SHARE = 0.3  # of the copies, which stand for short sentences
 SHORT_SHARE_BESIDE_REAL = 0.7  # where real cases stand for the long ones
-SHORT_TOPIC, SHORT_GRAMMAR = (
-    0.4,
-    0.3,
-)  # these keep at most so much of their topic, and so much of their grammar
+SHORT_TOPIC, SHORT_GRAMMAR = 0.4, 0.3  # the most that these keep of their topic, and of their grammar
 REWORDED_SHARE = 0.1  # of the copies, which take the target's neighbours from another example
 REAL_SHARE = 0.4  # of the weight, which real cases get where there are many
 SAMPLE_WEIGHT = 1_000  # what the cases weigh in all, so that pruning does not depend on their number
 # A leaf needs this share of the cases, and this share of one example's copies.
 LEAST_LEAF, LEAST_OF_EXAMPLE = 0.0015, 0.05
-OWN, WORDING, GRAMMATICAL, TOPICAL = range(
-    4
-)  # the target's own values, its neighbours' of two kinds, the topic's
+# What a value tells of: the target itself, its neighbouring words, their grammar, or the topic.
+OWN, WORDING, GRAMMATICAL, TOPICAL = range(4)
 
 
 class HeldOut(NamedTuple):
@@ -63,36 +59,37 @@ class ListTree:
         seed: int,
         real: HeldOut | None = None,
     ) -> "ListTree":
-        made_up = made_up_cases(
-            data, labels, model, seed, SHORT_SHARE if real is None else SHORT_SHARE_BESIDE_REAL
-        )
+        short_share = SHORT_SHARE if real is None else SHORT_SHARE_BESIDE_REAL
+        made_up = made_up_cases(data, labels, model, seed, short_share)
         answers, senses = lists.answers(made_up), model.scores(made_up).argmax(0)
         shares = np.full(made_up.size, 1 / made_up.size)
         if real is not None:
             answers, senses = np.vstack([answers, real.answers]), np.append(senses, real.labels.argmax(0))
-            shares = np.append(
-                shares * (1 - REAL_SHARE), np.full(len(real.answers), REAL_SHARE / len(real.answers))
-            )
-        # Cases that are alike in every answer and in their sense become one, of their summed weight.
-        keys = np.hstack([np.packbits(answers, axis=1), senses.astype(">u2")[:, None].view(np.uint8)])
-        keys = np.ascontiguousarray(keys)
-        _, first, alike = np.unique(keys.view(f"V{keys.shape[1]}"), return_index=True, return_inverse=True)
-        weights = np.bincount(alike.ravel(), shares) * SAMPLE_WEIGHT
-        sample = c45.Sample.of(table_of(answers[first]), senses[first], weights, len(labels))
+            real_shares = np.full(len(real.answers), REAL_SHARE / len(real.answers))
+            shares = np.append(shares * (1 - REAL_SHARE), real_shares)
+        kept, shares = _merged(answers, senses, shares)
+        answers = answers[kept]
+        sample = c45.Sample.of(table_of(answers), senses[kept], shares * SAMPLE_WEIGHT, len(labels))
         least = max(LEAST_LEAF, LEAST_OF_EXAMPLE / max(1, labels.sum() + data.priors.sum()))
         settings = c45.Settings(min_cases=least * SAMPLE_WEIGHT, raising=False)
-        return cls(lists, c45.prune(c45.grow(sample, settings), sample, settings), sample, answers[first])
+        return cls(lists, c45.prune(c45.grow(sample, settings), sample, settings), sample, answers)
 
     def reached(self, answers: Mask) -> Mask:
         """Nodes x cases: whether the case with these answers passes through the node."""
         reached = np.ones((len(self.tree.nodes), len(answers)), bool)
         for index, node in enumerate(self.tree.nodes):
             if isinstance(node.test, c45.AnyFlag):
-                for branch, child in node.edges():
-                    reached[child] = reached[index] & (
-                        answers[:, node.test.columns[0]] == (branch == c45.YES)
-                    )
+                yes, (to_yes, to_no) = answers[:, node.test.columns[0]], node.children
+                reached[to_yes], reached[to_no] = reached[index] & yes, reached[index] & ~yes
         return reached
+
+
+def _merged(answers: Mask, senses: Indices, shares: Floats) -> tuple[Indices, Floats]:
+    """One of each set of cases that are alike in every answer and in their sense, and their summed share."""
+    keys = np.hstack([np.packbits(answers, axis=1), senses.astype(">u2")[:, None].view(np.uint8)])
+    rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
+    _, first, alike = np.unique(rows, return_index=True, return_inverse=True)
+    return first, np.bincount(alike, shares)
 
 
 def table_of(answers: Mask) -> c45.Table:
