@@ -9,8 +9,8 @@ from typing import Any
 
 from rulewsd.corpus.tables import as_csv
 from rulewsd.features import Near, Slot
-from rulewsd.rules.edits import edits
-from rulewsd.rules.model import Block, Condition, Count, Lists, Match, Not, Rule, RuleFile, WordList
+from rulewsd.rules.edits import edits_in
+from rulewsd.rules.model import Block, Condition, Count, Match, Not, Rule, RuleFile, WordList
 from rulewsd.rules.spelling import quote
 from rulewsd.rules.writer import write_condition
 
@@ -39,7 +39,7 @@ def _rows(rule_file: RuleFile) -> Iterator[Row]:
     blank: Row = dict.fromkeys([*COLUMNS, "text"])
     for (word, pos), block in rule_file.blocks.items():
         descriptions = {sense.name: sense.description or None for sense in block.senses}
-        for row in _block_rows(block, rule_file.lists):
+        for row in _block_rows(block, rule_file):
             yield (
                 blank
                 | row
@@ -48,8 +48,8 @@ def _rows(rule_file: RuleFile) -> Iterator[Row]:
     yield from (blank | _list_row(one) for one in rule_file.lists.values())
 
 
-def _block_rows(block: Block, lists: Lists) -> Iterator[Row]:
-    is_stale = edits(block, lists).is_stale
+def _block_rows(block: Block, rule_file: RuleFile) -> Iterator[Row]:
+    is_stale = edits_in(rule_file, block.target).is_stale
     for rule in block.rules + ((block.otherwise,) if block.otherwise else ()):
         row: Row = {"line": rule.line, "sense": rule.sense or None}
         if isinstance(rule, Rule):
