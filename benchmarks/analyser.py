@@ -59,10 +59,9 @@ def read_treebank(path: Path) -> Iterator[Sentence]:
 
 def analyse(sentences: Sequence[Sentence], analyser: Analyser) -> Iterator[Result]:
     passages = analyser.analyse_all(sentence.text for sentence in sentences)
-    analyser.tag((passage, token) for passage in passages for token in range(len(passage.words)))
     for sentence, passage in zip(sentences, passages, strict=True):
         spans = zip(passage.starts, passage.ends, strict=True)
-        found = dict(zip(spans, zip(passage.lemmas, passage.tags, strict=True), strict=True))
+        found = dict(zip(spans, zip(passage.lemmas, passage.all_tags(), strict=True), strict=True))
         for word in sentence.words:
             yield Result(sentence, word, *found.get((word.start, word.start + len(word.form)), ("", "")))
 

@@ -49,10 +49,6 @@ class Occurrence:
         self._sentence: range | None = None
 
     @property
-    def known(self) -> dict[str, str]:
-        return {}
-
-    @property
     def sentence(self) -> range:
         """The tokens of the target's sentence that are within reach."""
         if self._sentence is None:
@@ -79,9 +75,6 @@ class Occurrence:
     def form(self) -> str:
         """The target as it is written."""
         return self.passage.text[self.passage.starts[self.first] : self.passage.ends[self.stop - 1]]
-
-    def values(self, feature: "Feature") -> Collection[str]:
-        return feature.values(self)
 
 
 Search = Callable[[Occurrence], Set[str]]  # gives those of some values that a feature has at an occurrence
@@ -240,15 +233,15 @@ class Near(Feature):
         return [token for run in found for token in run]
 
     def search_for(self, wanted: frozenset[str]) -> Search:
-        runs = {value: set(value.split(" ")) for value in wanted if " " in value}
-        words = wanted.difference(runs) if runs else wanted
+        runs = tuple((value, set(value.split(" "))) for value in wanted if " " in value)
+        words = wanted.difference(run for run, _ in runs) if runs else wanted
 
         def search(occurrence: Occurrence) -> Set[str]:
             vocabulary = occurrence.passage.vocabulary  # which mostly shows that there is nothing to find
             if found := words & vocabulary:
                 found = found.intersection(self._spellings(occurrence))
             if runs:
-                possible = (run for run, parts in runs.items() if parts <= vocabulary)
+                possible = (run for run, parts in runs if parts <= vocabulary)
                 return found.union(run for run in possible if self.locate(occurrence, run))
             return found
 
@@ -299,8 +292,8 @@ class Phrase(Feature):
         return []
 
     def search_for(self, wanted: frozenset[str]) -> Search:
-        others = [value for value in wanted if not self.lists(value)]
-        listed = wanted.difference(others)
+        others = tuple(value for value in wanted if not self.lists(value))
+        listed = wanted.difference(others) if others else wanted
         # A listed phrase has a token next to the target, and at most occurrences none of those is there.
         sides = [f" {value} ".split(f" {TARGET} ") for value in listed]
         before = {word for left, _ in sides for word in (left[1:], left.rpartition(" ")[2])}

@@ -50,7 +50,7 @@ class BatchTagger:
             return BatchResult(list(map(self._tagged, decisions)), [], len(items), _undecided(decisions))
         outputs: list[str | Writing] = []
         writer, occurrences, undecided = Writer(self._format, self._engine.analyser.language), 0, []
-        decided = self._engine.each(items, by_sentence=False)
+        decided = self._engine.tag_segments(items, by_sentence=False)
         for segment, before, decisions in zip(items, [None, *items], decided, strict=False):
             write = self._writing(decisions, segment)
             outputs.append(write(writer) if writer.needs_no_past(segment, before) else write)

@@ -56,7 +56,7 @@ class SenseComponent:
         engine = self.tagger.engine
         if not (engine.analyser.model or engine.asks_beyond_analyser):
             return self.tagger.tag(doc.text)
-        return engine.tag_segments([as_document(doc.text, annotation_of(doc))])[0]
+        return next(engine.tag_segments([as_document(doc.text, annotation_of(doc))]))
 
 
 @Language.factory(

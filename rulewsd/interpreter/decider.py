@@ -45,16 +45,6 @@ class Verdict(NamedTuple):
     hits: Sequence[CueHit] = ()
 
 
-def values_of(match: Match, lists: Lists) -> frozenset[str]:
-    """The values that a single condition asks for."""
-    return lists[match.list_name].values if match.list_name else match.values
-
-
-def listed_and_sought(feature: Feature, values: frozenset[str]) -> tuple[frozenset[str], Sequence[str]]:
-    sought = [value for value in values if not feature.lists(value)]
-    return (values.difference(sought), sought) if sought else (values, ())
-
-
 class _Found(dict[Search, Set[str]]):
     """What each search finds at one occurrence. A search is run when a condition first asks for it."""
 
@@ -79,7 +69,7 @@ class _Compiler:
         self._lists, self._shared = lists, shared
         wanted: dict[tuple[str, str | None], tuple[Feature, list[frozenset[str]]]] = {}
         for match in matches:
-            wanted.setdefault(self._key(match), (match.feature, []))[1].append(values_of(match, lists))
+            wanted.setdefault(self._key(match), (match.feature, []))[1].append(match.values_in(lists))
         self._searches = {
             key: feature.search_for(first if all(one is first for one in others) else first.union(*others))
             for key, (feature, (first, *others)) in wanted.items()
@@ -90,7 +80,7 @@ class _Compiler:
 
     def lookup(self, match: Match) -> tuple[Search, frozenset[str]]:
         """The search that answers a single condition, and the values that it asks for."""
-        return self._searches[self._key(match)], values_of(match, self._lists)
+        return self._searches[self._key(match)], match.values_in(self._lists)
 
     def test(self, condition: Condition) -> Test:
         if isinstance(condition, Match):

@@ -6,7 +6,7 @@ from functools import cached_property
 from rulewsd.corpus import Record
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.decider import Verdict
-from rulewsd.rules.edits import edits
+from rulewsd.rules.edits import edits_in
 from rulewsd.rules.model import UNTAGGED, Block, CueList, Figure, Otherwise, Rule, RuleFile, Sense
 
 PRIOR_CASES = 8  # the block's accuracy weighs as much as so many cases of a rule's own
@@ -94,7 +94,7 @@ class Reliability:
     @cached_property
     def _checked(self) -> dict[int, Figure]:
         """The figures that hold, by the identity of their statements."""
-        block, edited = self._block, edits(self._block, self._rules.lists)
+        block, edited = self._block, edits_in(self._rules, self._block.target)
         statements: list[Rule | Otherwise] = [*block.rules, *([block.otherwise] if block.otherwise else [])]
         is_constant = not (block.rules or block.cue_lists)  # nothing was fitted that could flatter the figure
         return {

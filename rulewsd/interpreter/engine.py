@@ -82,10 +82,9 @@ class Engine:
             for record, one in zip(records, occurrences, strict=True)
         ]
 
-    def tag_segments(self, segments: Sequence[Segment], *, by_sentence: bool = True) -> list[list[Decision]]:
-        return list(self.each(segments, by_sentence=by_sentence))
-
-    def each(self, segments: Sequence[Segment], *, by_sentence: bool = True) -> Iterator[list[Decision]]:
+    def tag_segments(
+        self, segments: Sequence[Segment], *, by_sentence: bool = True
+    ) -> Iterator[list[Decision]]:
         """The decisions in each segment, at offsets into its text. Marked words are decided as records.
 
         The record of a target that was found has its sentence or, unless `by_sentence`, only its word.

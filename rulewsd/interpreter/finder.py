@@ -183,7 +183,7 @@ def _rank(candidates: Candidates, pos: str | None) -> Candidates:
 def _precedence(one: Candidate) -> tuple[object, ...]:
     word, pos = one.target
     by_pos = FALLBACK_ORDER.get(pos or "", len(FALLBACK_ORDER))
-    return one.in_table, one.layer, not one.capitals, pos is None, one.priority, by_pos, word, pos
+    return one.in_table, one.layer, not one.is_cased, pos is None, one.priority, by_pos, word, pos
 
 
 def _part_of_speech(tags: Sequence[str]) -> str:

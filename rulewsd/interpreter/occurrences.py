@@ -1,6 +1,6 @@
 """Records as occurrences in analysed text, for learning and tagging alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rulewsd.corpus.record import Record, Segment
 from rulewsd.document import background_at, backgrounds_in
@@ -43,8 +43,3 @@ def occurrence_of(record: Record, passage: Passage, reach: int) -> Occurrence:
         raise error(message, f"give the offsets of `{record.word}`", file=record.file, line=record.line)
     background = background_at(backgrounds_in(record.text, record.section), record.start)
     return Occurrence(passage, first, stop, reach, background)
-
-
-def add_tags(found: Iterable[Occurrence], analyser: Analyser) -> None:
-    """Give these occurrences' sentences their parts of speech, in one batch."""
-    analyser.tag([(one.passage, token) for one in found for token in range(one.first, one.stop)])

@@ -17,7 +17,7 @@ from rulewsd.text.lemmas import ENGLISH, Dictionary, SimplemmaDictionary, dictio
 from rulewsd.text.passage import PLAIN, Annotation, Passage, Tokeniser
 from rulewsd.text.pos_tagger import fill_tags
 from rulewsd.text.spacy_model import SpacyModel, load_model
-from rulewsd.text.tokens import VERSION, interning
+from rulewsd.text.tokens import VERSION, memoised
 
 
 def _version1_tags(*arguments: Any) -> None:
@@ -48,7 +48,7 @@ class Analyser:
         self._tokeniser = PLAIN if version == 1 else Tokeniser(dictionary)
         self._tagger = None if language != ENGLISH else _version1_tags if version == 1 else fill_tags
         self.fold, self.split = self._tokeniser.fold, self._tokeniser.split
-        self.lemma = self.listed_lemma = interning(dictionary.lemma)
+        self.lemma = self.listed_lemma = memoised(dictionary.lemma)
         self.is_known, self.is_lemma = dictionary.is_known, dictionary.is_lemma
         self.is_name, self.may_be_name = dictionary.is_name, dictionary.may_be_name
         self.forms, self.inflections = dictionary.forms, dictionary.inflections
@@ -69,14 +69,6 @@ class Analyser:
     def analyse_all(self, texts: Iterable[str]) -> list[Passage]:
         return list(map(self.analyse, texts))
 
-    def tag(self, wanted: Iterable[tuple[Passage, int]]) -> None:
-        """Fill in the tags of the whole sentences that hold these tokens. `Passage.tag` does less work."""
-        last, start, stop = None, 0, 0
-        for passage, token in wanted:
-            if passage is not last or not start <= token < stop:
-                last, (start, stop) = passage, passage.sentence(token)
-                passage.tag_sentence(token)
-
 
 class SpacyAnalyser(Analyser):
     """An analyser that asks a spaCy model first, and the built-in parts for whatever the model lacks."""
@@ -85,7 +77,7 @@ class SpacyAnalyser(Analyser):
         super().__init__(model.language, version)
         self.model, self._model = model.name, model
         self.has_tags, self.has_parse = self.has_tags or model.has_tags, model.has_parse
-        self.lemma = interning(self._lemma_alone)
+        self.lemma = memoised(self._lemma_alone)
         self.forms = lambda *lemmas: None
 
     def _lemma_alone(self, word: str) -> str:

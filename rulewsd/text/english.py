@@ -45,7 +45,7 @@ def _lexicon() -> tuple[bytes, list[int], list[bytes]]:
     return data, breaks, [data[at + 1 : data.find(b"\t", at)] for at in breaks]
 
 
-@lru_cache(1 << 15)
+@lru_cache(1 << 12)
 def look_up(word: str) -> LexiconEntry:
     """The entry of a folded word. It is blank if the word is not listed."""
     data, breaks, firsts = _lexicon()

@@ -124,6 +124,7 @@ def language_code(name: str) -> str:
     return ALIASES.get(code) or _codes_by_name().get(code, code)
 
 
+@cache
 def _codes_by_name() -> dict[str, str]:
     return {name: code for code, (names, _) in LANGUAGES.items() for name in names.lower().split()}
 

@@ -1,16 +1,17 @@
 """A text as tokens, with their lemmas, tags and sentences."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate
 
 from rulewsd.errors import error
 from rulewsd.text.lemmas import Dictionary
 from rulewsd.text.sentences import sentence_starts
-from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, cut, fold, interning
+from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, cut, fold, memoised, shared
 
 UNTAGGED = ""  # the tag of a token that nobody has asked about yet
 TagFiller = Callable[[Sequence[str], list[str], int, int, tuple[int, int]], None]  # as `fill_tags`
@@ -55,7 +56,7 @@ class Tokeniser:
 
     def __init__(self, dictionary: Dictionary | None = None) -> None:
         self.dictionary = dictionary
-        self.fold = interning(dictionary.fold if dictionary else fold)
+        self.fold = memoised(dictionary.fold if dictionary else fold)
 
     def cut(self, text: str) -> tuple[list[str], list[str]]:
         """The text as gap, token, gap, ..., token, gap; and its tokens as they are spelt.
@@ -117,19 +118,20 @@ class Passage:
         self.has_given_lemmas = bool(annotation and annotation.lemmas)  # else a token always has the same one
         self._lemma, self._tokeniser, self._tagger = lemma, tokeniser, tagger
         if annotation is None:
-            self._parts, self.tokens = tokeniser.cut(text)
+            parts, tokens = tokeniser.cut(text)
+            edges = array("I", list(accumulate(map(len, parts))))
+            self.starts: Sequence[int] = edges[:-1:2]
+            self.ends: Sequence[int] = edges[1::2]
         else:
-            spans = zip(annotation.starts, annotation.ends, strict=True)
-            edges = [0, *chain.from_iterable(spans), len(text)]
-            self._parts = [text[start:end] for start, end in pairwise(edges)]
-            self.tokens = self._parts[1::2]
+            self.starts, self.ends = annotation.starts, annotation.ends
+            tokens = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        self.tokens = list(map(shared, tokens))
         self.words = list(map(tokeniser.fold, self.tokens))
         self.tags = [UNTAGGED] * len(self.words)
         if annotation is not None:
             self._keep(annotation)
 
     def _keep(self, given: Annotation) -> None:
-        self.starts, self.ends = list(given.starts), list(given.ends)
         if given.lemmas is not None:
             pairs = zip(given.lemmas, self.tokens, strict=True)
             self.lemmas = [self._tokeniser.fold(lemma) or self._lemma(token) for lemma, token in pairs]
@@ -159,18 +161,6 @@ class Passage:
         return self.tags
 
     @cached_property
-    def _edges(self) -> list[int]:
-        return list(accumulate(map(len, self._parts)))
-
-    @cached_property
-    def starts(self) -> list[int]:
-        return self._edges[:-1:2]
-
-    @cached_property
-    def ends(self) -> list[int]:
-        return self._edges[1::2]
-
-    @cached_property
     def lemmas(self) -> list[str]:
         return list(map(self._lemma, self.tokens))
 
@@ -181,7 +171,10 @@ class Passage:
 
     @cached_property
     def sentence_starts(self) -> list[int]:
-        return sentence_starts(self._parts, self.words, self._tokeniser.dictionary)
+        return sentence_starts(self.tokens, self.words, self._is_attached, self._tokeniser.dictionary)
+
+    def _is_attached(self, token: int) -> bool:
+        return token > 0 and self.starts[token] <= self.ends[token - 1]
 
     def sentence(self, token: int) -> tuple[int, int]:
         """The half-open range of the tokens in this token's sentence."""

@@ -14,10 +14,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from struct import Struct, iter_unpack
-from sys import intern
 
 from rulewsd.text.english import BASE_CLASSES, PLURAL, PRESENT, LexiconEntry, look_up
-from rulewsd.text.tokens import Memo, fold, shape
+from rulewsd.text.tokens import Memo, fold, shape, shared
 
 WEIGHTS = Path(__file__).with_name("english.weights")
 
@@ -55,17 +54,18 @@ class Word:
 
 
 EDGE = Word("", "#", "#", "#", "")  # beyond either end of the sentence
+NUMBER = Word("0", "0", "", "", "NUM")
 
 
 def describe(token: str, entry: LexiconEntry) -> Word:
-    word, case = intern(fold(token)), _CASES.get(shape(token), ".")
+    case = _CASES.get(shape(token), ".")
     if case == "0":
-        return Word("0", case, "", "", "NUM")
+        return NUMBER
     certain = _BY_LETTER.get(entry.usage[:2], "")
     may_be_name = case not in "l." and (certain in NAMEABLE or SOMETIMES_NAME in entry.usage)
     if may_be_name or (certain in NAMEABLE and is_homograph(entry.classes)):
         certain = ""
-    return Word(word, case, intern(entry.usage), intern(entry.classes), certain)
+    return Word(shared(fold(token)), case, shared(entry.usage), shared(entry.classes), certain)
 
 
 def is_homograph(classes: str) -> bool:

@@ -1,6 +1,6 @@
 """Where sentences start. Each decision looks at a few tokens around a stop."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rulewsd.text.languages import CHARACTER_BASED, stop_words
 from rulewsd.text.lemmas import Dictionary
@@ -39,31 +39,36 @@ CLIPPED = frozenset({"abd", "appt", "cont", "diag", "esp", "est", "incl", "max",
 LONGEST_ABBREVIATION = 5  # letters, of one that is not listed
 
 
-def sentence_starts(parts: Sequence[str], words: Sequence[str], dictionary: Dictionary | None) -> list[int]:
+def sentence_starts(
+    tokens: Sequence[str],
+    words: Sequence[str],
+    is_attached: Callable[[int], bool],
+    dictionary: Dictionary | None,
+) -> list[int]:
     """The first token of each sentence.
 
-    `parts` alternates gaps and tokens, and `words` has the tokens folded. With a dictionary, letter case
-    settles the stops that the lists of abbreviations leave in doubt.
+    `words` has the tokens folded, and `is_attached` says whether one touches the token before it. With a
+    dictionary, letter case settles the stops that the lists of abbreviations leave in doubt.
     """
-    found, tokens = [0], parts[1::2]
+    found = [0]
     stops = STOPS | JAPANESE_STOPS if dictionary and dictionary.language in CHARACTER_BASED else STOPS
     for stop in [i for i, word in enumerate(words) if word[-1:] in stops]:
         after = stop + 1
-        while after < len(words) and _closes(tokens[after], parts[2 * after]):
+        while after < len(words) and _closes(tokens[after], is_attached(after)):
             after += 1
         if after == len(words) or words[after] in CONTINUERS or after <= found[-1]:
             continue
-        is_attached = words[stop] == "." and stop > 0 and not parts[2 * stop]
-        if is_attached and after == stop + 1 and not parts[2 * after]:
+        is_dotted = words[stop] == "." and is_attached(stop)
+        if is_dotted and after == stop + 1 and is_attached(after):
             continue  # inside example.com
         if words[stop] in JAPANESE_STOPS and words[stop - 1].isdigit() and words[after].isdigit():
             continue
         ends = _ends_sentence(words[stop - 1] if stop else "", words[stop], words[after])
         if dictionary and words[after] not in OPENERS:
-            if ends and is_attached and tokens[after].islower():
+            if ends and is_dotted and tokens[after].islower():
                 ends = not _looks_abbreviated(tokens[stop - 1], dictionary)
             elif not ends and tokens[after][0].isupper():
-                last = stop - is_attached
+                last = stop - is_dotted
                 before = tokens[last - 1] if last else ""
                 ends = _capital_opens(before, tokens[last], tokens[after], dictionary)
         if ends:
@@ -71,9 +76,9 @@ def sentence_starts(parts: Sequence[str], words: Sequence[str], dictionary: Dict
     return found
 
 
-def _closes(token: str, gap: str) -> bool:
+def _closes(token: str, is_attached: bool) -> bool:
     """Whether a token closes a sentence. A quotation mark after a space is taken to open the next one."""
-    return token in CLOSERS or (token in QUOTES and not gap)
+    return token in CLOSERS or (token in QUOTES and is_attached)
 
 
 def _ends_sentence(before: str, stop: str, after: str) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from sys import intern
 from typing import TypeVar, cast
 from unicodedata import normalize
 
@@ -59,9 +58,12 @@ class Memo(dict[Key, Value]):
         return value
 
 
-def interning(function: Callable[[str], str]) -> Callable[[str], str]:
-    """The function with a memo. Equal results are one object, which sets and dicts find sooner."""
-    return Memo[str, str](lambda text: intern(function(text))).__getitem__
+shared = Memo[str, str](str).__getitem__  # one object for equal strings, which saves memory and comparisons
+
+
+def memoised(function: Callable[[str], str]) -> Callable[[str], str]:
+    """The function with a memo, whose results are `shared`."""
+    return Memo[str, str](lambda text: shared(function(text))).__getitem__
 
 
 def _source(version: int, **classes: str) -> str:
@@ -140,7 +142,7 @@ def split(text: str) -> list[str]:
     return list(map(fold, cut(text, version=1)[1::2]))
 
 
-@lru_cache(REMEMBERED_WORDS)
+@lru_cache(1 << 12)
 def shape(token: str) -> str:
     """How a token is written, as one of `SHAPES`."""
     letters = "".join(filter(str.isalpha, token))

@@ -37,7 +37,7 @@ def test_an_unknown_language_gets_a_suggestion(name, remedy):
 def test_a_language_with_no_tagger_says_so():
     analyser = load_analyser("de")
     passage = analyser.analyse("Die Bank")
-    analyser.tag([(passage, 0)])
+    passage.all_tags()
     assert (analyser.has_tags, analyser.has_parse, passage.tags) == (False, False, ["", ""])
 
 

@@ -43,7 +43,7 @@ def views(text, start, stop, offset):
     """What every token that starts in the range can see at the two ends of its reach."""
     analyser = load_analyser()
     passage = analyser.analyse(text)
-    analyser.tag((passage, token) for token in passage.sentence_starts)
+    passage.all_tags()
     for token, at in enumerate(passage.starts):
         if start <= at < stop:
             left, right = max(0, token - REACH), min(len(passage.words) - 1, token + REACH)

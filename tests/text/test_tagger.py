@@ -8,8 +8,7 @@ from rulewsd.text import TAGS, load_analyser
 def tags_of(*texts):
     analyser = load_analyser()
     passages = analyser.analyse_all(texts)
-    analyser.tag((passage, token) for passage in passages for token in range(len(passage.words)))
-    return [passage.tags for passage in passages]
+    return [passage.all_tags() for passage in passages]
 
 
 @pytest.mark.parametrize("case", [str, str.lower, str.upper])
@@ -36,7 +35,7 @@ def test_a_tag_depends_on_its_sentence_alone():
 def test_only_the_sentences_asked_for_are_tagged():
     analyser = load_analyser()
     passage = analyser.analyse("It rose. It fell.")
-    analyser.tag([(passage, 4)])
+    passage.tag_sentence(4)
     assert passage.tags == ["", "", "", "PRON", "VERB", "PUNCT"]
 
 
@@ -75,8 +74,7 @@ def test_verbs_are_told_from_their_homographs_in_published_text(data):
     analyser = load_analyser()
     passages = analyser.analyse_all(record["text"] for record in records)
     targets = [(p, p.span(r["start"], r["end"])[0]) for p, r in zip(passages, records, strict=True)]
-    analyser.tag(targets)
-    verbs = [passage.tags[token] == "VERB" for passage, token in targets]
+    verbs = [passage.tag(token) == "VERB" for passage, token in targets]
     right = sum(verb == r["sense"].endswith("vrb") for verb, r in zip(verbs, records, strict=True))
     assert right / len(records) > 0.95
 

@@ -105,7 +105,7 @@ def test_units_are_cut_off_and_broken_words_are_joined(text, tokens):
 
 def test_a_broken_word_spans_both_lines():
     passage = load_analyser().analyse("no inter-\nests here")
-    assert (passage.starts, passage.ends) == ([0, 3, 15], [2, 14, 19])
+    assert (list(passage.starts), list(passage.ends)) == ([0, 3, 15], [2, 14, 19])
     assert passage.lemmas[1] == "interest"
 
 
