@@ -140,12 +140,6 @@ class Changes:
         found = [(cause, Changes.of(its)) for cause, its in groups.items()]
         return sorted(found, key=lambda pair: (-pair[1].count("broken"), -pair[1].compared))
 
-    @property
-    def causes(self) -> list[Any]:
-        from types import SimpleNamespace
-
-        return [SimpleNamespace(**cause._asdict(), count=its.count) for cause, its in self.by_cause()]
-
     def as_dict(self) -> dict[str, Any]:
         return {
             "compared": self.compared,

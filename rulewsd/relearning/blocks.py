@@ -1,6 +1,6 @@
 """A word's block after learning again: the earlier one if it still stands, or else the new one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,26 +8,15 @@ from typing import Any
 from rulewsd.corpus import Record
 from rulewsd.evaluation.changes import mcnemar
 from rulewsd.learning.dataset import WordTask
-from rulewsd.learning.tree_file import WordTree
+from rulewsd.learning.tree_file import TreeNode, WordTree
 from rulewsd.relearning.differences import differences
-from rulewsd.relearning.merge import interleaved
-from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, with_needed_lists
+from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, in_earlier_order, with_needed_lists
 from rulewsd.relearning.tasks import EarlierBlock, values_of
-from rulewsd.rules import (
-    Block,
-    Condition,
-    Figure,
-    Header,
-    Match,
-    Otherwise,
-    Provenance,
-    Rule,
-    RuleFile,
-    WordList,
-)
+from rulewsd.rules import Block, Figure, Header, Match, Otherwise, Provenance, Rule, WordList
 from rulewsd.rules.edits import STANDING, renaming, with_fingerprint
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Training, hash_number, read_format1, tree_hash
 from rulewsd.rules.hashing import deciding, singles, with_matches
+from rulewsd.rules.model import RuleFile, Target
 
 # Learning curves make it likely that this much more data gives better rules, though no test on the data
 # could show it. benchmarks/relearning.py measures what waiting for it costs.
@@ -37,6 +26,8 @@ LEAST_SHARED = 0.75  # of the earlier examples; with fewer, the data is no longe
 FEWEST_CHANGES = 3  # examples; after fewer, other rules come from chance in the learner, not from the data
 SIGNIFICANT = 0.002  # the new block has seen all of the examples, so the test has to be strict
 SAME_CASES = 0.8  # two rules that share this many of their examples can share a figure
+
+Earlier = tuple[RuleFile, Mapping[Target, WordTree]]  # the file that is learned again, and its trees
 
 
 def settings_hash(task: WordTask, fresh: Block, header: Header, options: str) -> int:
@@ -58,21 +49,15 @@ class Revision:
     offered. `decided` has the records that each of the person's rules decides.
     """
 
-    def __init__(
-        self,
-        task: WordTask,
-        fresh: Block,
-        trees: tuple[WordTree | None, WordTree | None],
-        earlier: RuleFile,
-        options: str,
-    ) -> None:
-        """`trees` are the earlier block's and the learner's."""
-        self.old = old = EarlierBlock.of(earlier, task.target)
-        self._task, self._fresh, self._old_tree = task, fresh, trees[0] and _with_new_names(trees[0], old)
+    def __init__(self, task: WordTask, fresh: Block, tree: WordTree | None, earlier: Earlier, options: str):
+        rules, trees = earlier
+        self.old = old = EarlierBlock.of(rules, task.target)
+        self._task, self._fresh = task, fresh
+        self._old_tree = _with_new_names(trees[task.target], old) if task.target in trees else None
         self._training = Training.of(task.records) if task.records else None
-        self._examples = Examples([record for record in task.records if record.gold], earlier)
+        self._examples = Examples([record for record in task.records if record.gold], rules)
         rebuilt = Rebuilder(old, task, fresh, self._examples)
-        settings = settings_hash(task, fresh, earlier.header, options)
+        settings = settings_hash(task, fresh, rules.header, options)
 
         self.cause = self._change_of_circumstances(settings)
         is_other = not self.cause and bool(differences(self._standing, rebuilt.block))
@@ -82,7 +67,7 @@ class Revision:
         is_up_to_date = self._old_tree and old.edits.fingerprint.training == self._training
         self._stands = self.prevailed or bool(is_up_to_date and not self.cause and not old.edits.edited)
 
-        block, tree = (self._standing, self._old_tree) if self._stands else (rebuilt.block, trees[1])
+        block, tree = (self._standing, self._old_tree) if self._stands else (rebuilt.block, tree)
         self.edits = old.edits if self._stands else replace(old.edits, own=frozenset(rebuilt.own))
         self.decided: dict[Rule, list[Record]] = {}
         block = self._measured(block)
@@ -90,7 +75,7 @@ class Revision:
         then = old.edits.fingerprint
         self.block = with_fingerprint(
             block,
-            earlier.lists,
+            rules.lists,
             self.edits,
             training=self._training if self.cause else then.training,
             settings=settings,
@@ -101,11 +86,8 @@ class Revision:
     def _standing(self) -> Block:
         """The earlier block, with the forms and senses of the new data."""
         block, fresh = self.old.block, self._fresh
-        senses = {one.name: one for one in (*fresh.senses, *block.senses)}
-        order = interleaved((one.name for one in block.senses), (one.name for one in fresh.senses))
-        block = replace(
-            block, forms=fresh.forms, senses=tuple(senses[n] for n in order), learned=fresh.learned
-        )
+        senses = in_earlier_order(block.senses, fresh.senses, (*fresh.senses, *block.senses))
+        block = replace(block, forms=fresh.forms, senses=senses, learned=fresh.learned)
         return with_needed_lists(block, self.old)
 
     def _change_of_circumstances(self, settings: int) -> str:
@@ -173,9 +155,8 @@ class Revision:
             return []
         rules = tuple(one for one in tree.rules if isinstance(one, Rule))
         block = Block(self._task.target, rules=rules, lists=tuple(tree.lists.values()))
-        return list(
-            zip((*rules, self.old.block.otherwise), self._examples.outcomes(block).cases, strict=True)
-        )
+        cases = self._examples.outcomes(block).cases
+        return list(zip((*rules, self.old.block.otherwise), cases, strict=True))
 
     def _twin(self, statement: Rule | Otherwise, cases: set[int], or_itself: bool) -> Rule | Otherwise | None:
         """The learner's statement that gives the same sense to nearly the same examples, if there is one.
@@ -190,20 +171,16 @@ class Revision:
             is_candidate = type(other) is type(statement) and other.sense == statement.sense
             if is_candidate and (cases or other == statement) and are_alike(its):
                 return other
-        is_itself = or_itself and any(
-            one == statement and are_alike(its) for one, its in self._unedited_cases
-        )
-        return statement if is_itself else None
+        before = self._unedited_cases if or_itself else ()
+        return statement if any(one == statement and are_alike(its) for one, its in before) else None
 
     def _measured(self, block: Block) -> Block:
         """The block with figures that hold for it."""
         edits, learned = self.edits, block.learned
         if edits.own or edits.moved or edits.edited or (not self._stands and differences(block, self._fresh)):
             outcomes = self._examples.outcomes(block)
-            measured = [
-                self._with_figure(one, cases, outcomes.right)
-                for one, cases in zip(deciding(block), outcomes.cases, strict=False)
-            ]
+            pairs = zip(deciding(block), outcomes.cases, strict=False)
+            measured = [self._with_figure(one, cases, outcomes.right) for one, cases in pairs]
             otherwise = measured.pop() if block.otherwise else None
             block = replace(block, rules=tuple(measured), otherwise=otherwise)
             learned = learned and self._with_score(learned, block, len(outcomes.right))
@@ -278,8 +255,9 @@ def _rewritten(
     def match(one: Match) -> Match:
         return Match(one.feature, frozenset(kept(one.values)), one.list_name and list_name(one.list_name))
 
-    def branch(one: Condition | str) -> Condition | str:
-        return one if isinstance(one, str) else with_matches(one, match)
+    def node(one: TreeNode) -> TreeNode:
+        branches = [asked if isinstance(asked, str) else with_matches(asked, match) for asked in one.branches]
+        return replace(one, sense=sense(one.sense), branches=branches)
 
     def rule(one: Rule | Otherwise) -> Rule | Otherwise:
         one = replace(one, sense=sense(one.sense))
@@ -288,10 +266,7 @@ def _rewritten(
     lists = {list_name(name): kept(one.ordered()) for name, one in tree.lists.items()}
     return WordTree(
         list(map(sense, tree.senses)),
-        [
-            replace(one, sense=sense(one.sense), branches=list(map(branch, one.branches)))
-            for one in tree.nodes
-        ],
+        list(map(node, tree.nodes)),
         {name: WordList(name, frozenset(values), values) for name, values in lists.items()},
         list(map(rule, tree.rules)),
         {sense(name): {word: its[word] for word in kept(its)} for name, its in tree.support.items()},

@@ -18,14 +18,8 @@ MOST_WORDS = 50  # whose differences are printed
 WIDTH = 110
 SIGNS = {"added": "+", "deleted": "-", "changed": "~", "moved": "^"}
 # What a summary calls a statement, and a value in one, by its keyword.
-NOUNS = {
-    "IF": "rule",
-    "LIST": "list",
-    "SENSE": "sense",
-    "OTHERWISE": "default",
-    "TEST": "test",
-    "WORD": "block",
-}
+NOUNS = {"IF": "rule", "OTHERWISE": "default", "WORD": "block"}
+NOUNS |= {keyword: keyword.lower() for keyword in ("LIST", "SENSE", "TEST")}
 VALUE_NOUNS = {"CUES": "cue", "FORMS": "form", "FIRST": "first sense"}
 
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
@@ -115,9 +109,10 @@ def _terms(statement: Rule | Cue) -> tuple[str | int, list[str], set[str]]:
 
 def differences(old: Block, new: Block) -> list[Difference]:
     """What the new block says that the old did not, and the reverse. Figures and comments do not count."""
+    if old == new:
+        return []
     old_forms, forms = ("ONLY FORMS" if one.forms.only else "FORMS" for one in (old, new))
-    before, after = _cue_lines(old), _cue_lines(new)
-    return [
+    found = [
         *_in_text(old_forms, forms),
         *_in_words(forms, sorted(old.forms.forms), sorted(new.forms.forms)),
         *_in_section(old.senses, new.senses),
@@ -125,12 +120,11 @@ def differences(old: Block, new: Block) -> list[Difference]:
         *_in_section(*(deciding(one)[len(one.rules) :] for one in (old, new))),
         *_in_section(old.lists, new.lists),
         *_in_section(old.examples, new.examples),
-        *(
-            one
-            for line in before | after
-            for one in _in_words(line, before.get(line, []), after.get(line, []))
-        ),
     ]
+    before, after = _cue_lines(old), _cue_lines(new)
+    for heading in before | after:
+        found += _in_words(heading, before.get(heading, []), after.get(heading, []))
+    return found
 
 
 def _cue_lines(block: Block) -> dict[str, list[str]]:
@@ -218,9 +212,8 @@ class FileDifferences:
         for target, found in self.by_word.items():
             word, pos = target or (None, None)
             for one in found:
-                rows.append(
-                    {"word": word, "pos": pos, "kind": one.kind, "statement": one.statement} | asdict(one)
-                )
+                row = {"word": word, "pos": pos, "kind": one.kind, "statement": one.statement}
+                rows.append(row | asdict(one))
         return {"differences": rows}
 
     def lines(self, in_full: bool = False) -> Iterator[str]:

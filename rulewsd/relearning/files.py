@@ -62,42 +62,37 @@ def assemble_file(
     `settings` stands for the options: a block that was learned with others is replaced. `texts` are those
     that `block_text` has made already. Blocks that were not learned now stay as they are, and are not parsed.
     """
-    old_trees, items, learned = _earlier_trees(earlier), dict(stored(earlier.blocks)), dict[Target, Block]()
-    revisions: dict[Target, Revision] = {}
-    chosen: dict[Target, WordTree | None] = {}
+    old_trees, items, texts = _earlier_trees(earlier), dict(stored(earlier.blocks)), texts or {}
+    learned, revisions = {block.target: block for block in blocks}, {}
+    staying = [target for target in earlier.blocks if target not in learned]
+    chosen = {target: _staying_tree(earlier, target, items[target], old_trees) for target in staying}
     for task, block in zip(tasks, blocks, strict=True):
         target, tree = task.target, trees.get(task.target)
         if target in earlier.blocks:
-            revision = revisions[target] = Revision(
-                task, block, (old_trees.get(target), tree), earlier, settings
-            )
-            items[target] = block = revision.block
-            tree = revision.tree
+            revisions[target] = Revision(task, block, tree, (earlier, old_trees), settings)
+            items[target] = learned[target] = revisions[target].block
+            chosen[target] = revisions[target].tree
         else:
-            items[target] = (texts or {}).get(target) or block_text(
-                task, block, tree, earlier.header, settings
-            )
-        learned[target], chosen[target] = block, tree
-    staying = [target for target in earlier.blocks if target not in learned]
-    for target in staying:
-        tree = chosen[target] = old_trees.get(target)
-        is_edited = tree and isinstance(items[target], Block)
-        if tree and is_edited and without_deleted_words(tree, EarlierBlock.of(earlier, target)) != tree:
-            chosen[target] = None  # it holds a word that has since been deleted
+            items[target] = texts.get(target) or block_text(task, block, tree, earlier.header, settings)
+            chosen[target] = tree
+
     order = interleaved(earlier.blocks, learned)
-    whole = replace(
-        earlier,
-        lists=_shared_lists(
-            earlier.lists, (learned.get(one) or earlier.blocks[one] for one in earlier.blocks)
-        ),
-        blocks=LazyBlocks(
-            {target: items[target] for target in order}, lambda target, _: earlier.blocks[target]
-        ),
-        first_senses=_table(FirstSenses.of(earlier.first_senses), first_senses or {}),
-    )
-    rules = parse(write(whole), str(path or ""))  # this only finds the learned blocks, and parses none
+    every = LazyBlocks({target: items[target] for target in order}, lambda target, _: earlier.blocks[target])
+    lists = _shared_lists(earlier.lists, (every[target] for target in earlier.blocks))
+    table = _table(FirstSenses.of(earlier.first_senses), first_senses or {})
+    text = write(replace(earlier, lists=lists, blocks=every, first_senses=table))
+    rules = parse(text, str(path or ""))  # this only finds the learned blocks, and parses none of them
     notes = [*_changes(revisions, old_trees, staying), *_disagreements(revisions, rules)]
     return Relearned(rules, list(learned.values()), {t: tree for t in order if (tree := chosen[t])}, notes)
+
+
+def _staying_tree(
+    earlier: RuleFile, target: Target, item: Block | UnparsedBlock, trees: Mapping[Target, WordTree]
+) -> WordTree | None:
+    """The tree of a block that was not learned now, unless it holds a word that has since been deleted."""
+    if (tree := trees.get(target)) and isinstance(item, Block):
+        return tree if without_deleted_words(tree, EarlierBlock.of(earlier, target)) == tree else None
+    return tree
 
 
 def _earlier_trees(earlier: RuleFile) -> Mapping[Target, WordTree]:
@@ -138,9 +133,8 @@ def without_learned(rules: RuleFile, target: Target) -> str:
     block, own = old.block, old.own_part
     kept = replace(own, otherwise=block.otherwise) if own.cue_lists else own
     used = {*kept.sense_names(), *(test.sense for test in block.examples)}
-    senses = [
-        s for s in block.senses if s in old.edits.own or s.name in used or s.description or comments_of(s)
-    ]
+    touched = {one for one in block.senses if one in old.edits.own or one.description or comments_of(one)}
+    senses = [one for one in block.senses if one in touched or one.name in used]
     lost = [line for one in deciding(block) if one not in deciding(kept) for line in orphaned(one)]
     kept = with_needed_lists(replace(kept, senses=tuple(senses), below=(*lost, *block.below)), old)
     kept = with_fingerprint(kept, rules.lists, old.edits, training=None, settings=0, tree=hash_of(None))
@@ -162,14 +156,12 @@ def _changes(
         if len(messages) > MOST_NOTES:
             yield note(f"{more} {counted(len(messages) - MOST_NOTES, 'more block')}")
     if standing := [target for target, one in revisions.items() if one.prevailed]:
-        yield note(
-            f"the rules of {some_of(standing, MOST_NAMED)} stand: the data does not clearly favour others"
-        )
+        names = some_of(standing, MOST_NAMED)
+        yield note(f"the rules of {names} stand: the data does not clearly favour others")
     if treeless := [target for target in standing if target not in old_trees]:
-        message = (
-            f"the tree of {some_of(treeless, MOST_NAMED)} is not in the trees' file, so it cannot be drawn"
-        )
-        yield note(message, "restore that file, or empty the word's block and learn again")
+        names = some_of(treeless, MOST_NAMED)
+        remedy = "restore that file, or empty the word's block and learn again"
+        yield note(f"the tree of {names} is not in the trees' file, so it cannot be drawn", remedy)
     if staying:
         yield note(f"kept as it was, for lack of examples: {some_of(staying, MOST_NAMED)}")
 
@@ -204,12 +196,10 @@ def _disagreements(revisions: Mapping[Target, Revision], rules: RuleFile) -> Ite
             if not (rule.sense and (wrong := [one for one in records if rule.sense not in one.senses])):
                 continue
             line, first = next(one.line for one in rules.blocks[target].rules if one == rule), wrong[0]
-            message = (
-                f"the data disagrees with your rule on {len(wrong)} of {counted(len(records), 'example')}"
-            )
-            text = "".join(
-                filter(str.isprintable, clipped(first.text, first.start, first.end, QUOTED_AROUND))
-            )
+            examples = counted(len(records), "example")
+            message = f"the data disagrees with your rule on {len(wrong)} of {examples}"
+            excerpt = clipped(first.text, first.start, first.end, QUOTED_AROUND)
+            text = "".join(filter(str.isprintable, excerpt))
             place = f" ({first.file}:{first.line})" if first.file and first.line else ""
             found = source.about(line, message, f'"{text}"{place} is `{first.senses[0]}`')
             yield replace(found, severity="warning" if 2 * len(wrong) > len(records) else "note")

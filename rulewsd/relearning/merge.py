@@ -7,16 +7,17 @@ learned block the order and the comments of the earlier one.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from operator import attrgetter
 from textwrap import shorten
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from rulewsd.errors import error
 from rulewsd.features import Feature
 from rulewsd.relearning.differences import AnyStatement, counterparts, name_of
-from rulewsd.rules import Block, CueList, Forms, RuleFile, Statement, WordList
-from rulewsd.rules.loading import parse
+from rulewsd.rules import Block, CueList, Forms, RuleFile, Statement, WordList, parse
 from rulewsd.rules.writer import write, write_block, write_rule
 
+SECTIONS = ("senses", "rules", "cue_lists", "lists", "examples")  # the fields of a block that hold several
 QUOTED_WIDTH = 90  # characters of a statement that has gone
 
 Key = TypeVar("Key", bound=Hashable)
@@ -52,10 +53,8 @@ def merge_texts(base: str, mine: str, theirs: str, rules: RuleFile, prefer: Side
 
 def _read_block(text: str, rules: RuleFile) -> Block:
     """The text comes last, so that none of it is taken for a part of the header."""
-    opening = write(
-        RuleFile(rules.header, {name: replace(one, fingerprint="") for name, one in rules.lists.items()})
-    )
-    blocks = list(parse(f"{opening}\n{text}", rules.path).blocks.values())
+    lists = {name: replace(one, fingerprint="") for name, one in rules.lists.items()}
+    blocks = list(parse(f"{write(RuleFile(rules.header, lists))}\n{text}", rules.path).blocks.values())
     if len(blocks) != 1:
         raise error(f"one block is merged at a time, and this text has {len(blocks)}", file=rules.path)
     return blocks[0]
@@ -68,33 +67,16 @@ class _Merger:
     loose_comments: list[str] = field(default_factory=list)  # new ones, on statements that have gone
 
     def blocks(self, *versions: Block) -> Block:
-        senses, rules, cue_lists, lists, examples = (
-            self._section(*(getattr(block, name) for block in versions))
-            for name in ("senses", "rules", "cue_lists", "lists", "examples")
-        )
-        otherwise = self._statement(*(block.otherwise for block in versions))
-        forms = self._statement(*(block.forms for block in versions)) or Forms()
-        below = _merged_order(*(block.below for block in versions))
-        return replace(
-            _with_merged_comments(versions[-1], *versions),
-            forms=forms,
-            senses=senses,
-            rules=rules,
-            otherwise=otherwise,
-            cue_lists=cue_lists,
-            lists=lists,
-            examples=examples,
-            below=(*below, *self.loose_comments),
-        )
+        parts: dict[str, Any] = {name: self._section(*map(attrgetter(name), versions)) for name in SECTIONS}
+        parts["otherwise"] = self._statement(*(block.otherwise for block in versions))
+        parts["forms"] = self._statement(*(block.forms for block in versions)) or Forms()
+        parts["below"] = (*_merged_order(*(block.below for block in versions)), *self.loose_comments)
+        return replace(_with_merged_comments(versions[-1], *versions), **parts)
 
-    def _section(
-        self, base: Sequence[AnyStatement], mine: Sequence[AnyStatement], theirs: Sequence[AnyStatement]
-    ) -> tuple[AnyStatement, ...]:
-        old, ours, others = (_keyed(base, side) for side in (base, mine, theirs))
-        orders = [
-            [key for key in side if key in old and key in ours and key in others]
-            for side in (old, ours, others)
-        ]
+    def _section(self, *versions: Sequence[AnyStatement]) -> tuple[AnyStatement, ...]:
+        """The merged statements, given the base's, mine and theirs. A side that moved any sets the order."""
+        old, ours, others = sides = [_keyed(versions[0], side) for side in versions]
+        orders = [[key for key in side if all(key in each for each in sides)] for side in sides]
         mine_leads = orders[1] != orders[0]
         if mine_leads and orders[2] not in orders[:2]:
             self.clashes.append(
@@ -105,10 +87,9 @@ class _Merger:
         merged = (self._statement(old.get(key), ours.get(key), others.get(key)) for key in keys)
         return tuple(filter(None, merged))
 
-    def _statement(
-        self, base: AnyStatement | None, mine: AnyStatement | None, theirs: AnyStatement | None
-    ) -> AnyStatement | None:
-        either: Any = theirs or mine
+    def _statement(self, base: Any, mine: Any, theirs: Any) -> Any:
+        """The merged statement, or None if it is deleted. Each version may be None too."""
+        either = theirs or mine
         if isinstance(either, CueList):
             cues = self._section(*(getattr(one, "cues", ()) for one in (base, mine, theirs)))
             either = replace(either, cues=cues) if cues else None
@@ -118,8 +99,9 @@ class _Merger:
             either = mine
         else:
             try:
-                either = _merged_sets(base or _emptied(either), mine, theirs)
-            except _ShapesDiffer:
+                empty = replace(either, values=frozenset()) if isinstance(either, WordList) else None
+                either = _merged_sets(base or empty, mine, theirs)  # both may have added the list
+            except ValueError:
                 self.clashes.append(Clash(*(write_rule(one) if one else "" for one in (base, mine, theirs))))
                 either = mine if self.prefer == "mine" else theirs
         if either is None:
@@ -129,14 +111,13 @@ class _Merger:
             return None
         if isinstance(either, WordList) and isinstance(mine, WordList) and isinstance(theirs, WordList):
             either = replace(either, order=tuple(interleaved(theirs.ordered(), mine.ordered())))
-        merged: AnyStatement = _with_merged_comments(either, base, mine or base, theirs or base)
-        return merged
+        return _with_merged_comments(either, base, mine or base, theirs or base)
 
 
-def _keyed(base: Sequence[AnyStatement], side: Sequence[AnyStatement]) -> dict[Hashable, AnyStatement]:
+def _keyed(base: Sequence[Statement], side: Sequence[Statement]) -> dict[Hashable, Statement]:
     """A side's statements, each by the place of its counterpart in the base, or else by what it says."""
     origins = {place: at for at, place in counterparts(base, side).items()}
-    keyed: dict[Hashable, AnyStatement] = {}
+    keyed: dict[Hashable, Statement] = {}
     copies: Counter[Hashable] = Counter()
     for place, statement in enumerate(side):
         copies[name := name_of(statement)] += place not in origins
@@ -144,17 +125,11 @@ def _keyed(base: Sequence[AnyStatement], side: Sequence[AnyStatement]) -> dict[H
     return keyed
 
 
-class _ShapesDiffer(Exception):
-    """Versions of a statement differ in more than the members of their sets."""
-
-
-def _emptied(statement: Statement) -> Statement | None:
-    """The base for a list that both sides added."""
-    return replace(statement, values=frozenset()) if isinstance(statement, WordList) else None
-
-
 def _merged_sets(base: Any, mine: Any, theirs: Any) -> Any:
-    """Their version, with the words that mine added to its sets or deleted from them."""
+    """Their version, with the words that mine added to its sets or deleted from them.
+
+    Raises `ValueError` if the versions differ in anything else.
+    """
     if base == mine == theirs:
         return theirs
     if type(base) is type(mine) is type(theirs):
@@ -166,11 +141,9 @@ def _merged_sets(base: Any, mine: Any, theirs: Any) -> Any:
             return tuple(map(_merged_sets, base, mine, theirs))
         if is_dataclass(base) and not isinstance(base, Feature):
             names = [one.name for one in fields(base) if one.compare]
-            parts = {
-                name: _merged_sets(*(getattr(one, name) for one in (base, mine, theirs))) for name in names
-            }
-            return replace(theirs, **parts)
-    raise _ShapesDiffer
+            versions = {name: [getattr(one, name) for one in (base, mine, theirs)] for name in names}
+            return replace(theirs, **{name: _merged_sets(*its) for name, its in versions.items()})
+    raise ValueError("the versions differ in more than their sets")
 
 
 def _with_merged_comments(statement: AnyStatement, *versions: Statement | None) -> AnyStatement:
@@ -188,9 +161,8 @@ def _merged_order(base: Sequence[Key], mine: Sequence[Key], theirs: Sequence[Key
     """What either side added, and what neither deleted."""
     if mine == base or theirs == base:
         return tuple(theirs if mine == base else mine)
-    return tuple(
-        one for one in interleaved(theirs, mine) if one not in base or (one in mine and one in theirs)
-    )
+    deleted = set(base) - set(mine).intersection(theirs)
+    return tuple(one for one in interleaved(theirs, mine) if one not in deleted)
 
 
 def interleaved(earlier: Iterable[Key], new: Iterable[Key]) -> list[Key]:

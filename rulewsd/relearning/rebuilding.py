@@ -1,9 +1,9 @@
 """A newly learned block with the person's work put back in: their rules, words and comments."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rulewsd.corpus import Record
 from rulewsd.editing.testing import records_of
@@ -14,10 +14,12 @@ from rulewsd.learning.dataset import WordTask
 from rulewsd.relearning.differences import counterparts, paired
 from rulewsd.relearning.merge import carry_comments, interleaved, orphaned, with_comments
 from rulewsd.relearning.tasks import EarlierBlock, cues_with, parts_of
-from rulewsd.rules import And, Block, Condition, Count, CueList, Lists, Match, Rule, RuleFile, WordList
+from rulewsd.rules import And, Block, Condition, Count, CueList, Match, Rule, RuleFile, Sense, WordList
 from rulewsd.rules.checks import implies
 from rulewsd.rules.fingerprints import Kind
 from rulewsd.rules.hashing import CueValue, Item, ListWord, asked_for, cue_values, with_matches, word_hash
+
+Named = TypeVar("Named", Sense, WordList)
 
 
 class Outcomes(NamedTuple):
@@ -133,9 +135,8 @@ class Rebuilder:
         """
 
         def renamed(match: Match) -> Match:
-            return replace(
-                match, list_name=match.list_name and self._new_names.get(match.list_name, match.list_name)
-            )
+            new_name = self._new_names.get(match.list_name or "", match.list_name)
+            return replace(match, list_name=new_name)
 
         for at, rule in enumerate(self._old.block.rules if words else ()):
             match = next((one for one in asked_for(rule.condition) if one.list_name == name), None)
@@ -143,10 +144,9 @@ class Rebuilder:
             if not match or rule in self._rules or again in self._rules:
                 continue
             least, first = min(_counts(rule.condition, match), default=2), self._first_place(at)
-            others = (
-                one for one in self._rules if one.sense == rule.sense and not isinstance(one.condition, And)
-            )
-            if any(count <= least for one in others for count in _counts(one.condition, renamed(match))):
+            others = (one.condition for one in self._rules if one.sense == rule.sense)
+            counts = (_counts(one, renamed(match)) for one in others if not isinstance(one, And))
+            if any(count <= least for its in counts for count in its):
                 continue
             if least > 1:
                 self._rules.insert(self._best_place(rule, first), rule)
@@ -170,7 +170,7 @@ class Rebuilder:
     def _assembled(self) -> Block:
         """The block, with the earlier comments, and without any learned rule that is never reached."""
         earlier, fresh = self._old.block, self._fresh
-        scope: Lists = {**self._task.lists, **self._lists}
+        scope = {**self._task.lists, **self._lists}
         rules = [
             rule
             for at, rule in enumerate(self._rules)
@@ -185,18 +185,10 @@ class Rebuilder:
             if cue_lists and otherwise not in self._fixed:
                 otherwise = replace(otherwise, cues=True)
             otherwise, waiting = with_comments(otherwise, earlier.otherwise, waiting), []
-        senses = {sense.name: sense for sense in fresh.senses}
-        order = interleaved((one.name for one in earlier.senses), senses)
-        names = interleaved((one.name for one in earlier.lists), (one.name for one in fresh.lists))
-        block = replace(
-            fresh,
-            senses=tuple(senses[name] for name in order if name in senses),
-            rules=commented,
-            otherwise=otherwise,
-            cue_lists=cue_lists,
-            lists=tuple(self._lists[name] for name in names),
-        )
-        block = with_needed_lists(block, self._old, self.own - self._old.edits.own)
+        senses = in_earlier_order(earlier.senses, fresh.senses, fresh.senses)
+        lists = in_earlier_order(earlier.lists, fresh.lists, self._lists.values())
+        block = replace(fresh, senses=senses, rules=commented, otherwise=otherwise, cue_lists=cue_lists)
+        block = with_needed_lists(replace(block, lists=lists), self._old, self.own - self._old.edits.own)
         return replace(block, below=(*waiting, *after_cues, *block.below))
 
     def _cue_lists(self) -> tuple[tuple[CueList, ...], list[str]]:
@@ -214,18 +206,23 @@ class Rebuilder:
         lists, waiting = [], list[str]()
         for sense in interleaved(earlier, new):
             old, offered = (one.get(sense, CueList(sense)) for one in (earlier, new))
-            cues = [
-                replace(one, above=(), beside="", inside=()) for one in cues_with(offered, is_allowed).cues
-            ]
+            allowed = cues_with(offered, is_allowed).cues
+            cues = [replace(one, above=(), beside="", inside=()) for one in allowed]
             places = counterparts(old.cues, cues)
             commented, left = carry_comments(old.cues, cues, places)
             order = interleaved((places[at] for at in sorted(places)), range(len(cues)))
             if cues:
-                lists.append(
-                    replace(old, cues=tuple(commented[at] for at in order), above=(*waiting, *old.above))
-                )
+                ordered = tuple(commented[at] for at in order)
+                lists.append(with_comments(replace(old, cues=ordered), old, waiting))
             waiting = left if cues else [*waiting, *orphaned(old), *left]
         return tuple(lists), waiting
+
+
+def in_earlier_order(old: Iterable[Named], new: Iterable[Named], kept: Iterable[Named]) -> tuple[Named, ...]:
+    """The kept senses or lists, in the order that their names have among the old, or else among the new."""
+    by_name = {one.name: one for one in kept}
+    names = interleaved((one.name for one in old), (one.name for one in new))
+    return tuple(by_name[name] for name in names if name in by_name)
 
 
 def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[Item] = ()) -> Block:

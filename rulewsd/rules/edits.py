@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from rulewsd.rules import fingerprints, format1, hashing
+from rulewsd.rules import fingerprints, format1, hashing, model
 from rulewsd.rules.fingerprints import POINT_BITS, SETS, Fingerprint, HashedStatement, Kind, Origin
 from rulewsd.rules.hashing import Contents, Hasher, Item, ListWord, name_hash, recorded
 from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock
@@ -71,11 +71,9 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
     if fingerprints.read_format1(block):
         return _compared(block, shared, format1.converted(block, shared))
     candidates = fingerprints.read_fingerprints(block.target, block.fingerprint)
-    found = [_compared(block, shared, one) for one in candidates]
+    found, figures = [_compared(block, shared, one) for one in candidates], _figures_hash(block)
     for one in sorted(found, key=lambda one: (one.edited, len(one.own))):
-        if not (one.edited and block.learned and block.learned.score) or (
-            one.fingerprint.figures == _figures_hash(block)
-        ):
+        if not (one.edited and block.learned and block.learned.score) or one.fingerprint.figures == figures:
             return one
     # With no fingerprint of its own, all of the block is the person's. What they had deleted stays so.
     earlier = found[0].fingerprint if found else Fingerprint()
@@ -122,40 +120,37 @@ def _compared(block: Block, shared: Lists, fingerprint: Fingerprint) -> Edits:
     changed |= {one for one in then if one not in now and one.kind != Kind.SHARED_LIST}
 
     learned = _word_counts(fingerprint.having(Origin.LEARNED, Origin.MOVED))
-    own = set(_added(contents, now, learned))
-    lists = {name: hashing.hashed_shared_list(shared[name]) for name in block.list_names() if name in shared}
-    heads = hasher.list_heads(block)
+    own, named, heads = set(_added(contents, now, learned)), block.list_names(), hasher.list_heads(block)
+    lists = {name: hashing.hashed_shared_list(shared[name]) for name in named if name in shared}
     for listed in block.lists:
         key = lists[listed.name] = HashedStatement(Kind.LIST, head=heads[listed.name])
         if key not in learned:  # it is the person's as a whole
             own = own.difference(ListWord(listed.name, value) for value in listed.values) | {listed}
-        elif listed.name not in block.list_names():  # its learned words went with the last rule that named it
+        elif listed.name not in named:  # its learned words went with the last rule that named it
             now[key] -= learned[key]
 
     order = [one.identity for one in fingerprint.having(*STANDING) if one.kind == Kind.RULE]
-    deciding = list(zip(hashing.deciding(block), statements, strict=False))
     just_moved = _out_of_order(order, statements)
     pinned = just_moved | {one.identity for one in fingerprint.having(Origin.MOVED)}
     moved = tuple(rule for rule, one in zip(block.rules, statements, strict=False) if one in pinned)
     kinds = frozenset(one.kind for one in changed | just_moved)
 
-    def is_stale(rule: Rule | Otherwise, hashed: HashedStatement) -> bool:
-        """Whether it has changed, or any of the lists or cues that it asks about."""
-        if isinstance(rule, Rule):
-            asking = Block(block.target, rules=(rule,))
-        else:
-            asking = Block(block.target, cue_lists=block.cue_lists if rule.cues else ())
-        grounds = {hashed, *(lists.get(name) for name in asking.list_names())}
-        return bool(grounds & changed or (asking.cue_lists and Kind.CUES in kinds))
-
-    stale = tuple(rule for rule, one in deciding if rule.figure and is_stale(rule, one))
-    shifted = tuple(
-        rule
-        for at, (rule, one) in enumerate(deciding)
-        if rule.figure and rule not in stale and set(takewhile(one.__ne__, order)).difference(statements[:at])
-    )
+    changed_lists, stale, shifted = {name for name in lists if lists[name] in changed}, [], []
+    for at, (rule, hashed) in enumerate(zip(hashing.deciding(block), statements, strict=False)):
+        if rule.figure and (hashed in changed or _rests_on(rule, block, changed_lists, Kind.CUES in kinds)):
+            stale.append(rule)
+        elif rule.figure and set(takewhile(hashed.__ne__, order)).difference(statements[:at]):
+            shifted.append(rule)
     deleted = tuple(_deleted(fingerprint, then, now))
-    return Edits(frozenset(own), moved, deleted, stale, shifted, kinds, fingerprint, is_learned=True)
+    return Edits(frozenset(own), moved, deleted, tuple(stale), tuple(shifted), kinds, fingerprint, True)
+
+
+def _rests_on(rule: Rule | Otherwise, block: Block, lists: set[str], cues: bool) -> bool:
+    """Whether a rule or an OTHERWISE asks about one of these lists or, with `cues`, about any cue."""
+    if isinstance(rule, Rule):
+        return any(match.list_name in lists for match in model.matches_in(rule.condition))
+    in_cues = replace(block, rules=()).list_names()
+    return bool(rule.cues and block.cue_lists) and (cues or not lists.isdisjoint(in_cues))
 
 
 def _added(contents: Contents, now: WordCounts, learned: WordCounts) -> Iterator[Item]:

@@ -274,3 +274,14 @@ def test_what_was_learned_can_be_taken_out_without_counting_as_deleted(file):
     file.path.write_text(without_learned(load(file.path), BANK))
     assert file.rules == ['IF NEAR "weir" THEN shore'] and not file.lists
     assert not edits(file.block).deleted
+
+
+def test_a_word_added_to_a_renamed_list_stays_though_an_own_rule_keeps_the_old_list(file):
+    file.sub(r"(SENSE|THEN) shore", r"\1 side", count=0)
+    file.sub("  OTHERWISE", "  IF NEAR 3 OF shore_words THEN side\n  OTHERWISE")
+    learned = SECOND.replace("shore", "side")
+    file.learn(learned, 80)
+    file.change(lists=tuple(sorted(file.block.lists, key=lambda one: one.name, reverse=True)))
+    file.sub(r"(LIST side_words = \{)", r'\1"heron", ')
+    file.learn(learned, 160)
+    assert "heron" in file.lists["side_words"] and "shore_words" in file.lists
