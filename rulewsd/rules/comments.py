@@ -14,7 +14,7 @@ from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import strings_in, unquote
 
 Bands = tuple[tuple[int, Figure], ...]
-Place = dict[str, Any]  # the fields of `Statement`, as keywords
+Fields = dict[str, Any]  # the keywords with which a `Statement` is made
 
 BORROWED = "# not in the training data: from word vectors"
 UNCHECKED = "# unchecked"
@@ -100,15 +100,15 @@ def _read_counts(text: str | None) -> Figure | None:
     return Figure(int(right), int(total), not in_training)
 
 
-def place_of(text: StatementText) -> Place:
-    """The lines and comments of a statement."""
-    place: Place = {"line": text.line, "end": text.end}
+def common_fields(text: StatementText) -> Fields:
+    """What every statement has: its lines and its comments."""
+    fields: Fields = {"line": text.line, "end": text.end}
     if "#" in text.above:
-        place["above"] = tuple(filter(None, map(str.strip, text.above.split("\n"))))
+        fields["above"] = tuple(filter(None, map(str.strip, text.above.split("\n"))))
     if text.comments:
-        place["beside"] = text.comments[-1]
-        place["inside"] = _inner_comments(text) if any(text.comments[:-1]) else ()
-    return place
+        fields["beside"] = text.comments[-1]
+        fields["inside"] = _inner_comments(text) if any(text.comments[:-1]) else ()
+    return fields
 
 
 def divide_comments(text: StatementText, after_block: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:

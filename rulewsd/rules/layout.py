@@ -16,7 +16,7 @@ STEP = "    "
 
 
 @dataclass(slots=True)
-class Set:
+class ValueSet:
     """A set's values, spelt and in order. Only a list has `breaks`; any other set is alphabetical."""
 
     items: list[str]
@@ -37,7 +37,7 @@ class Break:
         return " "
 
 
-Fragment = str | Set | Break
+Fragment = str | ValueSet | Break
 Line = tuple[str, str]  # the code, and the comment beside it
 
 
@@ -70,7 +70,7 @@ def lay_out(fragments: Sequence[Fragment], indent: str, statement: Statement, fi
     beside = f"{figure}  {_comment(statement.beside)}".strip() if statement.beside else figure
     code, inner = indent + flat(fragments), list(statement.inside)
     room = FIGURE_WIDTH * isinstance(statement, Rule)
-    has_borrowed = isinstance(fragments[-1], Set) and fragments[-1].borrowed
+    has_borrowed = isinstance(fragments[-1], ValueSet) and fragments[-1].borrowed
     if len(code) + room > WIDTH or inner or has_borrowed:
         *lines, (code, _) = _wrapped(fragments, indent, inner, room)
     else:
@@ -85,7 +85,7 @@ def _wrapped(fragments: Sequence[Fragment], indent: str, inner: list[InnerCommen
     lines: list[Line] = []
     code, depth = indent, 0  # the depth of the break that opened this line
     for at, one in enumerate(fragments):
-        if isinstance(one, Set):
+        if isinstance(one, ValueSet):
             *rows, (code, _) = _set_lines(one, code, indent + STEP * depth, inner)
             lines += rows
         elif isinstance(one, Break) and (
@@ -106,7 +106,7 @@ def _width(fragments: Sequence[Fragment], depth: int, room: int) -> int:
     return len(flat(fragments)) + room
 
 
-def _set_lines(values: Set, code: str, indent: str, inner: list[InnerComment]) -> list[Line]:
+def _set_lines(values: ValueSet, code: str, indent: str, inner: list[InnerComment]) -> list[Line]:
     """The lines from `code` to the set's closing brace. Values with a comment get lines of their own."""
     lines, margin = [(code + "{", "")], indent + STEP
     for comment, is_borrowed, items in _groups(values, inner):
@@ -123,7 +123,7 @@ def _set_lines(values: Set, code: str, indent: str, inner: list[InnerComment]) -
     return [*lines, (indent + "}", "")] if last_comment else [*lines[:-1], (code.removesuffix(",") + "}", "")]
 
 
-def _groups(values: Set, inner: list[InnerComment]) -> list[tuple[InnerComment | None, bool, list[str]]]:
+def _groups(values: ValueSet, inner: list[InnerComment]) -> list[tuple[InnerComment | None, bool, list[str]]]:
     """Runs of values that have the same comment, and are all borrowed or all not."""
     if not (inner or values.borrowed):
         return [(None, False, values.items)]

@@ -17,7 +17,7 @@ from rulewsd.rules.spelling import strings_in, unquote
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
-Name = tuple[str, str | None] | str | None  # a block's word and part of speech, a list's name, or neither
+PartName = tuple[str, str | None] | str | None  # a block's word and part of speech, a list's name, or neither
 
 # Where the writer starts a block, a shared list or the table: a blank line, any comments, and the keyword.
 _OPENING = re.compile(
@@ -63,7 +63,9 @@ class UnparsedBlock:
         return frozenset(map(unquote, strings_in(code))), bool(found[1])
 
 
-def cut(text: str, end: int, line: int = 1, name: Name = None) -> Iterator[tuple[Name, UnparsedBlock]]:
+def cut(
+    text: str, end: int, line: int = 1, name: PartName = None
+) -> Iterator[tuple[PartName, UnparsedBlock]]:
     """The text up to `end`, cut where the writer opens a block, a shared list or the table.
 
     Each part comes with the name that it opens with, and the first with `name`.

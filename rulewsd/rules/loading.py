@@ -12,7 +12,7 @@ from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.rules.checks import unmatchable
 from rulewsd.rules.fingerprints import MARK, is_as_learned, key_of, split_fingerprints
-from rulewsd.rules.lazy_blocks import LazyBlocks, Name, UnparsedBlock, cut, stored
+from rulewsd.rules.lazy_blocks import LazyBlocks, PartName, UnparsedBlock, cut, stored
 from rulewsd.rules.model import TABLE, Condition, Header, RuleFile, Target
 from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
@@ -88,7 +88,7 @@ def parse_leniently(text: str, path: PathLike = "") -> tuple[RuleFile, list[Diag
     return rule_file, in_order(reader.diagnostics + unmatchable(rule_file, reader.diagnostics))
 
 
-def _parts(text: str) -> tuple[list[tuple[Name, UnparsedBlock]], dict[str, str]]:
+def _parts(text: str) -> tuple[list[tuple[PartName, UnparsedBlock]], dict[str, str]]:
     """A file's parts, and its fingerprints by key. A file may be huge, so only its last part is copied."""
     end = text.find(f"\n{MARK} ")
     if end < 0:

@@ -43,12 +43,12 @@ _TOKEN = re.compile(
 _PLACEHOLDERS = {"{": "{}", "[": "[]", "~": "x"} | dict.fromkeys(QUOTES, '""')  # by a token's first character
 
 
-class Node(NamedTuple):
+class Syntax(NamedTuple):
     """A node of a syntax tree, by its name in the grammar. Keywords and punctuation are left out."""
 
     kind: str
     values: Sequence[int]  # its names, numbers, strings and sets, as indices into the statement's tokens
-    parts: Sequence["Node"] = ()
+    parts: Sequence["Syntax"] = ()
 
 
 class Mistake(Exception):
@@ -59,7 +59,7 @@ class Mistake(Exception):
         self.message, self.help, self.at, self.width = message, help, at, width
 
 
-def parse_statement(code: str, start: str = "statement") -> tuple[Node, list[str]]:
+def parse_statement(code: str, start: str = "statement") -> tuple[Syntax, list[str]]:
     """The tree and the tokens of a statement, an `entry` or a `condition`. Raises `Mistake` if it is none."""
     if len(code) > LONGEST_LOGIC and (
         len(code) > LONGEST_STATEMENT or len(re.sub(r'"[^"\n]*"|[\s,]+', "", code)) > LONGEST_LOGIC
@@ -75,7 +75,7 @@ def parse_statement(code: str, start: str = "statement") -> tuple[Node, list[str
 
 
 @lru_cache(1 << 12)
-def _parse_shape(start: str, *shape: str) -> Node | None:
+def _parse_shape(start: str, *shape: str) -> Syntax | None:
     """The tree of all statements of a shape. None if lark refuses it, or cuts it into other tokens."""
     try:
         tree, tokens = _parse(" ".join(shape), start)
@@ -84,7 +84,7 @@ def _parse_shape(start: str, *shape: str) -> Node | None:
     return tree if tuple(tokens) == shape else None
 
 
-def _parse(code: str, start: str) -> tuple[Node, list[str]]:
+def _parse(code: str, start: str) -> tuple[Syntax, list[str]]:
     parser = _LARK.parse_interactive(code, start)
     try:
         tokens = parser.exhaust_lexer()
@@ -97,14 +97,14 @@ def _parse(code: str, start: str) -> tuple[Node, list[str]]:
     return _node(tree, indices, 0), [token.value for token in tokens]
 
 
-def _node(tree: Any, indices: Mapping[Any, int], depth: int) -> Node:
+def _node(tree: Any, indices: Mapping[Any, int], depth: int) -> Syntax:
     """Lark's tree as our own. `indices` has each token's index, by its offset."""
     if depth > DEEPEST:
         message = f"the condition is nested more than {DEEPEST} deep"
         raise Mistake(message, "split it into several rules", min(indices))
     values = [indices[child.start_pos] for child in tree.children if isinstance(child, lark.Token)]
     parts = [_node(child, indices, depth + 1) for child in tree.children if isinstance(child, lark.Tree)]
-    return Node(str(tree.data), values, parts)
+    return Syntax(str(tree.data), values, parts)
 
 
 # Syntax errors, in the user's terms

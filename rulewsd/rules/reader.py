@@ -9,7 +9,7 @@ from rulewsd.errors import Diagnostic, RulewsdError, did_you_mean
 from rulewsd.rules.comments import (
     BORROWED,
     UNCHECKED,
-    Place,
+    Fields,
     divide_comments,
     read_figure,
     read_mark,
@@ -141,9 +141,9 @@ class FileReader:
         kind, values, _ = statement.tree
         # In format 1, a shared list may stand among the rules that use it.
         if kind in _TOP_LEVEL or (kind == "list" and (self.format == 1 or not self._block)):
-            statement.place["above"] = self._own_comments(text)
+            statement.fields["above"] = self._own_comments(text)
             if kind in _SETTINGS:
-                self._once(kind.upper(), statement.place)
+                self._once(kind.upper(), statement.fields)
             getattr(self, f"_read_{kind}")(statement, *values)
         elif self._block:
             self._block.read(statement)
@@ -188,16 +188,16 @@ class FileReader:
             self.add(self.blocks, block.target, block)
         self._block = following
 
-    def _once(self, keyword: str, place: Place) -> None:
+    def _once(self, keyword: str, fields: Fields) -> None:
         """Notes a statement that may stand only once in a file, and keeps its comments."""
-        line = place["line"]
+        line = fields["line"]
         if (first := self._settings.setdefault(keyword, line)) != line:
             self.refuse(line, f"{keyword} is given twice", f"keep this one or the one on line {first}")
         if keyword != TABLE and (self.blocks or (self._block and self._block.target.word)):
             help = "move it to the top of the file: it holds for every word"
             self.refuse(line, f"{keyword} stands after a WORD line", help)
-        if any(map(place.get, ("above", "beside", "inside"))):
-            self.remarks[keyword] = Statement(**place)
+        if any(map(fields.get, ("above", "beside", "inside"))):
+            self.remarks[keyword] = Statement(**fields)
 
     # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
 
@@ -239,14 +239,14 @@ class FileReader:
         self.add(self.lists, one.name, one)
 
     def _read_word(self, statement: StatementReader, *naming: int) -> None:
-        target, place = statement.target(*naming), statement.place
-        place["learned"], place["beside"] = read_provenance(place.get("beside", ""), self.format)
-        place["fingerprint"] = self._fingerprint_of(target)
-        self._open_block(_BlockBuilder(self, target, place))
+        target, fields = statement.target(*naming), statement.fields
+        fields["learned"], fields["beside"] = read_provenance(fields.get("beside", ""), self.format)
+        fields["fingerprint"] = self._fingerprint_of(target)
+        self._open_block(_BlockBuilder(self, target, fields))
 
     def _read_first_senses(self, statement: StatementReader) -> None:
         self._open_block(None)
-        self._once(TABLE, statement.place)
+        self._once(TABLE, statement.fields)
         rows, line = statement.text.rows, statement.text.line + 1
         is_sorted = is_as_learned(self._fingerprint_of(TABLE), rows)
         self.table = FirstSenses(rows) if is_sorted else read_table(rows, line, self._report_mistake)
@@ -262,7 +262,7 @@ def _is_statement(code: str) -> bool:
 class _BlockBuilder:
     """A block that is being read. One with no target takes the statements under a missing or faulty WORD."""
 
-    def __init__(self, file: FileReader, target: Target | None = None, opening: Place | None = None) -> None:
+    def __init__(self, file: FileReader, target: Target | None = None, opening: Fields | None = None) -> None:
         self._file, self.target, self._opening = file, target or Target(""), opening or {}
         self.is_damaged = not target  # a statement was lost to a mistake, so what is missing proves nothing
         self.lists: dict[str, WordList] = {}
@@ -279,7 +279,7 @@ class _BlockBuilder:
         kind, values, _ = statement.tree
         if kind not in ("cue", "list"):
             self._cues = None
-        getattr(self, f"_read_{kind}")(statement, statement.place, *values)
+        getattr(self, f"_read_{kind}")(statement, statement.fields, *values)
 
     def finish(self) -> Block:
         cue_lists = tuple([replace(one, cues=tuple(one.cues)) for one in self._cue_lists.values()])
@@ -324,33 +324,33 @@ class _BlockBuilder:
 
     # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
 
-    def _read_forms(self, statement: StatementReader, place: Place, forms: int) -> None:
+    def _read_forms(self, statement: StatementReader, fields: Fields, forms: int) -> None:
         if first := self._forms.line:
-            self._file.refuse(place["line"], "the block has FORMS already", f"add these to line {first}")
-        self._forms = Forms(statement.forms(forms), statement.tree.kind == "only_forms", **place)
+            self._file.refuse(fields["line"], "the block has FORMS already", f"add these to line {first}")
+        self._forms = Forms(statement.forms(forms), statement.tree.kind == "only_forms", **fields)
 
     _read_only_forms = _read_forms
 
-    def _read_sense(self, statement: StatementReader, place: Place, at: int, description: int = 0) -> None:
+    def _read_sense(self, statement: StatementReader, fields: Fields, at: int, description: int = 0) -> None:
         name = statement.name(at, "a sense")
-        sense = Sense(name, unquote(statement.tokens[description]) if description else "", **place)
+        sense = Sense(name, unquote(statement.tokens[description]) if description else "", **fields)
         if (first := self._senses.setdefault(name, sense)) is not sense:
             statement.refuse(at, f"sense `{name}` is declared twice", f"see line {first.line}")
 
-    def _read_rule(self, statement: StatementReader, place: Place, sense: int) -> None:
-        if "beside" in place:
-            place["figure"], _, comment = read_figure(place["beside"])
-            place["unchecked"], place["beside"] = read_mark(UNCHECKED, comment)
+    def _read_rule(self, statement: StatementReader, fields: Fields, sense: int) -> None:
+        if "beside" in fields:
+            fields["figure"], _, comment = read_figure(fields["beside"])
+            fields["unchecked"], fields["beside"] = read_mark(UNCHECKED, comment)
         condition = statement.condition(statement.tree.parts[0])
-        self._rules.append(Rule(condition, self._outcome(statement, sense), **place))
+        self._rules.append(Rule(condition, self._outcome(statement, sense), **fields))
         if self._otherwise:
             message = "this rule stands after OTHERWISE, so it would never be tried"
-            self._file.refuse(place["line"], message, f"move it above line {self._otherwise.line}")
+            self._file.refuse(fields["line"], message, f"move it above line {self._otherwise.line}")
 
-    def _read_otherwise(self, statement: StatementReader, place: Place, sense: int) -> None:
-        if "beside" in place:
-            place["figure"], place["by_lead"], place["beside"] = read_figure(place["beside"])
-        otherwise = Otherwise(self._outcome(statement, sense), statement.tree.kind != "otherwise", **place)
+    def _read_otherwise(self, statement: StatementReader, fields: Fields, sense: int) -> None:
+        if "beside" in fields:
+            fields["figure"], fields["by_lead"], fields["beside"] = read_figure(fields["beside"])
+        otherwise = Otherwise(self._outcome(statement, sense), statement.tree.kind != "otherwise", **fields)
         if self._otherwise:
             help = f"keep this one or the one on line {self._otherwise.line}"
             self._file.refuse(otherwise.line, "the block has an OTHERWISE already", help)
@@ -358,17 +358,17 @@ class _BlockBuilder:
 
     _read_otherwise_cues = _read_otherwise
 
-    def _read_cues(self, statement: StatementReader, place: Place, at: int) -> None:
+    def _read_cues(self, statement: StatementReader, fields: Fields, at: int) -> None:
         sense, self._cues = statement.name(at, "a sense"), []
-        first = self._cue_lists.setdefault(sense, CueList(sense, self._cues, **place))
+        first = self._cue_lists.setdefault(sense, CueList(sense, self._cues, **fields))
         if first.cues is not self._cues:
             help = f"move these cues under line {first.line}"
             statement.refuse(at, f"`{sense}` has a CUES line already", help)
 
-    def _read_cue(self, statement: StatementReader, place: Place, at: int) -> None:
+    def _read_cue(self, statement: StatementReader, fields: Fields, at: int) -> None:
         points, parts = statement.number(at, "the number of points", -LARGEST_NUMBER), statement.tree.parts
-        place["borrowed"], place["beside"] = read_mark(BORROWED, place.get("beside", ""))
-        cue = Cue(points, statement.condition(parts[0]) if parts else None, **place)
+        fields["borrowed"], fields["beside"] = read_mark(BORROWED, fields.get("beside", ""))
+        cue = Cue(points, statement.condition(parts[0]) if parts else None, **fields)
         if self._cues is not None:
             self._cues.append(cue)
         elif not self.is_damaged:
@@ -379,6 +379,6 @@ class _BlockBuilder:
         one = statement.word_list(is_shared=False)
         self._file.add(self.lists, one.name, one)
 
-    def _read_test(self, statement: StatementReader, place: Place, text: int, sense: int) -> None:
-        example = Example(statement.name(text, "a test"), self._outcome(statement, sense), **place)
+    def _read_test(self, statement: StatementReader, fields: Fields, text: int, sense: int) -> None:
+        example = Example(statement.name(text, "a test"), self._outcome(statement, sense), **fields)
         self._examples.append(example)

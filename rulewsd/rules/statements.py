@@ -7,9 +7,9 @@ from sys import intern
 
 from rulewsd.errors import RulewsdError, did_you_mean
 from rulewsd.features import ATTRIBUTES, LONGEST_ENDING, NAMED, Feature, Near, Phrase, Slot
-from rulewsd.rules.comments import BORROWED, place_of, read_mark
+from rulewsd.rules.comments import BORROWED, common_fields, read_mark
 from rulewsd.rules.model import And, Condition, Count, Header, Match, Not, Or, Target, WordList
-from rulewsd.rules.parser import QUOTES, SINGLE_QUOTES, Mistake, Node, parse_statement
+from rulewsd.rules.parser import QUOTES, SINGLE_QUOTES, Mistake, Syntax, parse_statement
 from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import (
     CHOICES,
@@ -27,7 +27,7 @@ from rulewsd.text.tokens import Memo
 
 LARGEST_NUMBER = 1_000_000
 
-Report = Callable[[StatementText, Mistake], None]
+OnMistake = Callable[[StatementText, Mistake], None]
 
 _ANY_REACH = Header(reach=LARGEST_NUMBER)
 _slot, _near, _PHRASE = cache(Slot), cache(Near), Phrase()  # all conditions share their features
@@ -45,12 +45,12 @@ class StatementReader:
         self,
         text: StatementText,
         header: Header = _ANY_REACH,
-        report: Report | None = None,
+        report: OnMistake | None = None,
         start: str = "statement",
     ) -> None:
         self.text, self._header, self._report = text, header, report
         self.tree, self.tokens = parse_statement(text.code, start)
-        self.place = place_of(text)
+        self.fields = common_fields(text)
         self.list_names: list[int] = []  # the caller checks these, as lists may be defined further down
         for at, token in enumerate(self.tokens) if "\\" in text.code else ():
             for string in strings_in(token):
@@ -97,20 +97,23 @@ class StatementReader:
 
     def word_list(self, is_shared: bool, fingerprint: str = "") -> WordList:
         """A LIST statement. In a block's own list, a comment may mark a line's values as borrowed."""
-        read, place = _value_reader(self._header.language, self._header.version, "tokens"), self.place
+        read, fields = _value_reader(self._header.language, self._header.version, "tokens"), self.fields
         rows = [list(map(read, strings_in(line))) for line in self.text.code.split("\n")]
         order = tuple([value for row in rows for value in row])
         marks = () if is_shared else (read_mark(BORROWED, comment)[0] for comment in self.text.comments)
         borrowed = [value for is_marked, row in zip(marks, rows, strict=False) if is_marked for value in row]
         if borrowed:
-            place["borrowed"], place["beside"] = frozenset(borrowed), read_mark(BORROWED, place["beside"])[1]
-            inside = (one._replace(comment=read_mark(BORROWED, one.comment)[1]) for one in place["inside"])
-            place["inside"] = tuple(one for one in inside if one.comment)
+            fields["borrowed"], fields["beside"] = (
+                frozenset(borrowed),
+                read_mark(BORROWED, fields["beside"])[1],
+            )
+            inside = (one._replace(comment=read_mark(BORROWED, one.comment)[1]) for one in fields["inside"])
+            fields["inside"] = tuple(one for one in inside if one.comment)
         name, breaks = intern(self.tokens[self.tree.values[0]]), tuple([row[0] for row in rows if row])
         # A copy of a set has a table that fits, where one that has grown may be four times as large.
-        return WordList(name, frozenset(set(order)), order, fingerprint=fingerprint, breaks=breaks, **place)
+        return WordList(name, frozenset(set(order)), order, fingerprint=fingerprint, breaks=breaks, **fields)
 
-    def condition(self, node: Node) -> Condition:
+    def condition(self, node: Syntax) -> Condition:
         """The condition of a node of the tree."""
         match node:
             case "near", values, _:

@@ -9,7 +9,7 @@ from rulewsd.rules.model import Statement, Target
 from rulewsd.rules.parser import STRING, Mistake
 from rulewsd.rules.source import StatementText, split_comment
 from rulewsd.rules.spelling import quote, unquote, write_sense
-from rulewsd.rules.statements import Report, StatementReader
+from rulewsd.rules.statements import OnMistake, StatementReader
 from rulewsd.text import TAGS
 
 DITTO = "~"  # starts a bare sense that starts with the word itself, as WordNet's sense keys do
@@ -98,7 +98,7 @@ class FirstSenses(Mapping[Target, str]):
         return bool(self._pages)
 
 
-def read_table(text: str, first_line: int, report: Report) -> FirstSenses:
+def read_table(text: str, first_line: int, report: OnMistake) -> FirstSenses:
     """The table from lines that people may have typed, in any order and with comments."""
     rows: dict[str, str] = {}  # by their openings, which name their targets
     remarks: dict[str, Statement] = {}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rulewsd.features import Near, Phrase
 from rulewsd.rules.comments import BORROWED, UNCHECKED, write_figure, write_provenance
 from rulewsd.rules.fingerprints import UNSEALED, write_fingerprints
-from rulewsd.rules.layout import Break, Fragment, Line, Set, comment_lines, flat, joined, lay_out
+from rulewsd.rules.layout import Break, Fragment, Line, ValueSet, comment_lines, flat, joined, lay_out
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
 from rulewsd.rules.model import (
     END,
@@ -155,7 +155,7 @@ def _code(one: Statement, sense_width: int = 0) -> tuple[list[Fragment], str]:
     if isinstance(one, Block):
         return [write_word(one.target)], write_provenance(one.learned)
     if isinstance(one, Forms):
-        return ["ONLY " * one.only + "FORMS ", Set(list(map(quote, sorted(one.forms))))], ""
+        return ["ONLY " * one.only + "FORMS ", ValueSet(list(map(quote, sorted(one.forms))))], ""
     if isinstance(one, Cue):
         return [f"{one.points:+} ", *_condition(one.condition)], BORROWED * one.borrowed
     if isinstance(one, CueList):
@@ -164,11 +164,11 @@ def _code(one: Statement, sense_width: int = 0) -> tuple[list[Fragment], str]:
     return [f"TEST {quote(one.text)} IS {write_sense(one.sense)}"], ""
 
 
-def _list_values(word_list: WordList) -> Set:
+def _list_values(word_list: WordList) -> ValueSet:
     items = [write_value(value, "tokens") for value in word_list.ordered()]
     borrowed = {write_value(value, "tokens") for value in word_list.borrowed & word_list.values}
     breaks = {write_value(value, "tokens") for value in word_list.breaks}
-    return Set(sorted(items, key=borrowed.__contains__) if borrowed else items, breaks, borrowed)
+    return ValueSet(sorted(items, key=borrowed.__contains__) if borrowed else items, breaks, borrowed)
 
 
 def _condition(condition: Condition | None) -> list[Fragment]:
@@ -198,7 +198,7 @@ def _match(match: Match, negated: bool = False) -> list[Fragment]:
     feature, kind = match.feature, kind_of(match.feature)
     items = [write_value(value, kind) for value in sorted(match.values)]
     single = len(items) == 1 and not match.list_name
-    values: Fragment = match.list_name or (items[0] if single else Set(items))
+    values: Fragment = match.list_name or (items[0] if single else ValueSet(items))
     if isinstance(feature, Near | Phrase):
         keyword, _, within = feature.name.partition(" ")
         return [f"{'NOT ' * negated}{keyword} ", values, f" {within}".rstrip()]
