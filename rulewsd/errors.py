@@ -58,6 +58,10 @@ class RulewsdError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
+class BadRecord(Exception):
+    """A fault of one record, as message and remedy. The reader adds the place, and reads on."""
+
+
 class RulewsdWarning(UserWarning):
     """A warning or note, as Python's `warnings` carries it. Its one argument is the `Diagnostic`."""
 

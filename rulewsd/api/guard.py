@@ -8,10 +8,10 @@ from inspect import signature
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.formats import brat_partner, data_files
 from rulewsd.corpus.keys import key_beside
 from rulewsd.corpus.record import Corpus, Record
+from rulewsd.corpus.source import Findings
 from rulewsd.errors import error
 from rulewsd.files import STDIN, PathLike, identity, private_as, trees_path
 

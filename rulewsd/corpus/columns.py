@@ -5,8 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from rulewsd.corpus.findings import BadRecord
-from rulewsd.errors import did_you_mean, error, quoted
+from rulewsd.errors import BadRecord, did_you_mean, error, quoted
 
 # A field's usual names, without case or punctuation. Where a table has several, the first in the list counts.
 RECORD_FIELDS = {

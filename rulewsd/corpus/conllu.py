@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.marks import Mark
 from rulewsd.corpus.record import Record, Segment
 from rulewsd.corpus.source import Source
 from rulewsd.corpus.targets import Span, word_of
 from rulewsd.document import DocumentReader
+from rulewsd.errors import BadRecord
 from rulewsd.files import lines
 from rulewsd.text import TAGS, Annotation, Passage, without_endings
 

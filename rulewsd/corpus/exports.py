@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.formats import brat_partner
-from rulewsd.corpus.offsets import MEANING, UNITS, converted
 from rulewsd.corpus.source import Source
 from rulewsd.corpus.tables import Fields, Row, cell_text
-from rulewsd.corpus.targets import Span, covers, is_whole, trimmed
-from rulewsd.errors import quoted, some_of
+from rulewsd.corpus.targets import MEANING, UNITS, Span, converted, covers, is_whole, trimmed
+from rulewsd.errors import BadRecord, quoted, some_of
 from rulewsd.files import read_text
 
 # A row with none of these fields is a tool's only if its sense is `_is_nested`.

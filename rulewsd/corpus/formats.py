@@ -9,9 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rulewsd.corpus.columns import TITLE_ROWS, Columns
-from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.keys import KEY_ENDINGS
-from rulewsd.corpus.source import Source
+from rulewsd.corpus.source import Findings, Source
 from rulewsd.errors import did_you_mean, error, quoted
 from rulewsd.files import STDIN, PathLike, decode, lines, source_name, stream_bytes
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from rulewsd.corpus.findings import Findings
-from rulewsd.errors import counted, error, quoted
+from rulewsd.errors import Diagnostic, counted, error, quoted
 from rulewsd.files import PathLike, read_text, source_name
 
 KEY_ENDINGS = (".gold.key.txt", ".key.txt", ".gold.key", ".key")
@@ -39,14 +39,15 @@ class Key:
         self._used.update(lines)
         return tuple(dict.fromkeys(answers))
 
-    def report_unused(self, findings: Findings) -> None:
+    def unused(self) -> Iterator[Diagnostic]:
+        """A warning if some lines were never asked for. It is an error if none was."""
         if unused := [line for line in self._lines if line not in self._used]:
             example = f"such as {quoted(' '.join(unused[0]))}"
             if not self._used:
                 message = f"none of the key's lines, {example}, names an instance of the data"
                 raise error(message, "give the key that belongs to this data", file=self.name)
             message = f"the data has no instance for {counted(len(unused), 'line')} of the key, {example}"
-            findings.warn("key", message, file=self.name)
+            yield Diagnostic(message, file=self.name, severity="warning")
 
 
 def key_field(value: str) -> str:

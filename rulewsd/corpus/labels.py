@@ -16,10 +16,9 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.record import SENSEVAL_ITEM, Record
 from rulewsd.corpus.rows import records_of
-from rulewsd.corpus.source import Source
+from rulewsd.corpus.source import Findings, Source
 from rulewsd.corpus.tables import read_sheets
 from rulewsd.corpus.targets import inflects
 from rulewsd.errors import Diagnostic, Notify, counted, error, quoted

@@ -11,11 +11,10 @@ from typing import Any, Unpack
 from rulewsd.corpus import conllu, formats, labels, marks
 from rulewsd.corpus.columns import RECORD_FIELDS, Columns
 from rulewsd.corpus.exports import brat_rows
-from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.keys import Key
 from rulewsd.corpus.record import Corpus, Record, Segment
 from rulewsd.corpus.rows import records_of
-from rulewsd.corpus.source import NO_SENSE, Find, ReadOptions, Source
+from rulewsd.corpus.source import NO_SENSE, Find, Findings, ReadOptions, Source
 from rulewsd.corpus.tables import Sheet, read_sheets
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, error, quoted, warn
 from rulewsd.files import PathLike
@@ -46,7 +45,7 @@ def read(
     records = _all_records(given, options)
     findings.raise_errors(can_skip=True)
     if options.key:
-        options.key.report_unused(findings)
+        findings.add("key", options.key.unused())
     if corrected:
         records = labels.corrected(records, language, findings, with_default=labelled and from_files)
     if not records:
@@ -204,7 +203,7 @@ def _file_records(path: PathLike, options: Source, is_named: bool) -> list[Recor
 def _records(source: Source) -> Iterator[Record]:
     """The one place that knows each format's reader."""
     if source.format in ("xml", formats.NLTK):
-        from rulewsd.corpus.xml_corpora import read_published, read_xml  # slow to import, and seldom needed
+        from rulewsd.corpus.published import read_published, read_xml  # slow to import, and seldom needed
 
         return read_xml(source) if source.format == "xml" else read_published(source)
     if source.format == "text":

@@ -9,13 +9,11 @@ from typing import Any
 
 from rulewsd.corpus.columns import Layout
 from rulewsd.corpus.exports import plain_rows
-from rulewsd.corpus.findings import BadRecord
-from rulewsd.corpus.offsets import MEANING, OffsetChecker
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
 from rulewsd.corpus.source import NO_SENSE, Find, Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts
-from rulewsd.corpus.targets import is_whole, locate, occurrences, word_of
-from rulewsd.errors import counted, quoted
+from rulewsd.corpus.targets import MEANING, OffsetChecker, is_whole, locate, occurrences, word_of
+from rulewsd.errors import BadRecord, counted, quoted
 
 DECIDERS = ("rule", "cues", "default", "definition")  # what `tag` writes in `decided_by`
 NAME_THE_COLUMN = "name the column that holds the {field} with --{field}-column"

@@ -139,7 +139,7 @@ class _WordNetClasses(SenseMap):
     """A sense key holds the number of its lexicographer file, whose name is a class such as `noun.food`."""
 
     def __init__(self, name: str) -> None:
-        from rulewsd.corpus.published import find_corpus  # zipfile is slow to import
+        from rulewsd.corpus.published import find_corpus  # slow to import, and seldom needed
 
         super().__init__((), name)
         lines = find_corpus("wordnet").joinpath("lexnames").read_text(encoding="utf-8").splitlines()

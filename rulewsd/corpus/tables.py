@@ -15,9 +15,8 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from rulewsd.corpus.columns import SEPARATORS, TITLE_ROWS, split_line
-from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.source import Source
-from rulewsd.errors import quoted
+from rulewsd.errors import BadRecord, quoted
 from rulewsd.files import LONGEST_LINE, LineCounter, lines
 
 MOST_UNPACKED_BYTES = 2 << 30

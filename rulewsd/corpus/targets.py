@@ -1,11 +1,13 @@
-"""Finding a record's target in its text, by its word or by brackets."""
+"""Finding a record's target in its text: by its word, by brackets, or by offsets that are checked."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 from functools import cache, lru_cache
 from unicodedata import normalize
 
-from rulewsd.corpus.findings import BadRecord
-from rulewsd.errors import quoted
+from rulewsd.corpus.source import Source
+from rulewsd.errors import BadRecord, counted, quoted
 from rulewsd.text import Analyser, built_in_languages, fold, load_analyser, split
 
 Span = tuple[int, int]
@@ -14,6 +16,16 @@ ALIKE = 0.5  # difflib's ratio between a word and a form that the lemmatiser may
 LONGEST_FORM = 200  # characters
 LONGEST_ENDING = 4  # characters that an inflection adds to a word's stem
 REMEMBERED = 1 << 14
+MEANING = "`start` counts characters from 0, and `end` is the first character after the target"
+# Other programs' conventions: what they count, in which encoding and of how many bytes,
+UNITS = {"count UTF-8 bytes": ("utf-8", 1), "count UTF-16 code units": ("utf-16-le", 2)}
+# or else what they add to our `start` and `end`.
+SHIFTS = {
+    "have the target's last character as `end`": (0, -1),
+    "count from 1": (1, 1),
+    "count from 1, and have the target's last character as `end`": (1, 0),
+}
+OURS = ""
 
 # Thai, Lao, kana, Han and Hangul, in which a word may stand without spaces or with its particles attached.
 _UNSPACED = "[\u0e00-\u0eff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
@@ -88,7 +100,7 @@ def inflects(word: str, form: str) -> bool:
     return form.startswith(stem) and len(form) - len(stem) <= LONGEST_ENDING * (len(word) > 1)
 
 
-def may_be_irregular(form: str, word: str) -> bool:
+def _may_be_irregular(form: str, word: str) -> bool:
     """Whether a form starts like the word, and so may be an irregular one. An abbreviation has none."""
     first, expected = (normalize("NFD", fold(one))[:1] for one in (form, word))
     return first == expected and not _is_abbreviation(word)
@@ -126,7 +138,7 @@ def locate(text: str, word: str, language: str, *, any_form: bool = True) -> tup
         marks = lettered if len(brackets) > 1 else brackets
     spans = [] if marks else occurrences(text, word, language)
     if not marks and not spans and len(brackets) == 1:
-        marks = [mark for mark in lettered if any_form or may_be_irregular(mark[1].strip(), word)]
+        marks = [mark for mark in lettered if any_form or _may_be_irregular(mark[1].strip(), word)]
     if len(marks) == 1:
         start, end = trimmed(text, *(mark := marks[0]).span(1))
         return text[: mark.start()] + mark[1] + text[mark.end() :], (start - 1, end - 1)
@@ -150,3 +162,88 @@ def trimmed(text: str, start: int, end: int) -> Span:
     within = text[start:end]
     start += len(within) - len(within.lstrip())
     return start, start + len(within.strip())
+
+
+def converted(text: str, start: int, end: int, convention: str) -> Span:
+    """Offsets of one of `UNITS` or `SHIFTS` as ours. Those that cannot be such give an empty span."""
+    if convention in SHIFTS:
+        first, last = start - SHIFTS[convention][0], end - SHIFTS[convention][1]
+        # It must be a whole word that has not gained the punctuation after it.
+        if is_whole(text, first, last) and (text[last - 1].isalnum() or not text[start:end].isalnum()):
+            return first, last
+        return 0, 0
+    encoding, size = UNITS[convention]
+    data = text.encode(encoding, "replace")
+    if start >= 0 and end * size <= len(data):
+        with suppress(UnicodeDecodeError):
+            return len(data[: start * size].decode(encoding)), len(data[: end * size].decode(encoding))
+    return 0, 0
+
+
+class OffsetChecker:
+    """Checks the offsets of one file's records, and learns how the file counts."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._language = source, source.language
+        self._checked = self._missed = 0
+        self._conventions = [OURS, *UNITS, *SHIFTS]  # the file's own first, since another may fit by chance
+        self._converted: Counter[str] = Counter()
+        self._first_lines: dict[str, int] = {}
+        self._first_miss = "", 0
+
+    def checked(self, text: str, start: int, end: int, word: str, line: int, tagged: bool) -> Span | None:
+        """The target's span in characters, or None to leave it out. Changes and doubts are reported."""
+        self._checked += 1
+        for convention in self._conventions:
+            span = converted(text, start, end, convention) if convention else (start, end)
+            if covers(text, *span, word, self._language):
+                if span != (start, end):
+                    self._converted[convention] += 1
+                    self._first_lines.setdefault(convention, line)
+                    if convention in UNITS or 2 * self._converted[convention] > self._checked:
+                        self._conventions.sort(key=lambda one: one != convention)
+                return span
+        # A rule file may give a word any form, so `tag`'s own output need not resemble its word.
+        if tagged and is_whole(text, start, end):
+            starts_alike = text[start].casefold() == word[0].casefold()
+            if starts_alike or not occurrences(text, word, self._language):
+                return start, end
+        return self._mended(text, start, end, word, line)
+
+    def _mended(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
+        """The span to use for offsets that miss the word."""
+        inside = 0 <= start < end <= len(text) and not text[start:end].isspace()
+        message = f"offsets {start} to {end} hold {quoted(text[start:end])}, not {quoted(word)}"
+        if not inside:
+            message = f"offsets {start} to {end} hold no word of a text of {counted(len(text), 'character')}"
+        self._missed += 1
+        if self._missed == 1:
+            self._first_miss = message, line
+        if not inside:
+            raise BadRecord(message, MEANING)
+        spans, whole = occurrences(text, word, self._language), is_whole(text, start, end)
+        if len(spans) > 1 and not whole:
+            spans = [span for span in spans if span[0] < end and start < span[1]]
+        span: Span | None
+        if len(spans) == 1:
+            span = start, end = spans[0]
+            outcome = f"took {quoted(text[start:end])} at {start} to {end} instead"
+        elif not self._source.labelled or (whole and _may_be_irregular(text[start:end], word)):
+            span, outcome = (start, end), "kept them"
+        else:  # a wrong target would be learned as a form of the word, and then tagged wherever it stands
+            span, outcome = None, "left the record out"
+        self._source.warn("odd offset", f"{message}; {outcome}", line=line)
+        return span
+
+    def finish(self) -> None:
+        """Report what was converted, or raise if most of the offsets miss their word."""
+        if self._missed > max(1, self._checked / 2):
+            example, line = self._first_miss
+            message = f"{self._missed:,} of {self._checked:,} records miss their word; here {example}"
+            raise self._source.error(message, MEANING, line)
+        for convention, count in self._converted.items():
+            message = f"the offsets of {counted(count, 'record')} {convention}, and were converted"
+            if convention in SHIFTS and count == self._checked:
+                self._source.note("offset convention", message)
+            else:
+                self._source.warn("offset convention", message, MEANING, self._first_lines[convention])
