@@ -9,8 +9,7 @@ from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
 from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
 from rulewsd.corpus.senses import read_senses
-from rulewsd.errors import Diagnostic, Notify, did_you_mean, error, warn
-from rulewsd.errors import Progress as Progress
+from rulewsd.errors import Diagnostic, Notify, Progress, did_you_mean, error, warn
 from rulewsd.evaluation.renaming import tag_mapped
 from rulewsd.evaluation.result import Evaluation
 from rulewsd.evaluation.scores import mismatches, score

@@ -1,9 +1,8 @@
 """Looking up a word that a user names: its blocks, and the decisions on it in a sentence."""
 
-from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.targets import locate
-from rulewsd.errors import did_you_mean, error
+from rulewsd.errors import BadRecord, did_you_mean, error
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.lexicon import Candidate

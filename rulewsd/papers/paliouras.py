@@ -13,13 +13,13 @@ from itertools import chain, compress, islice, repeat
 import numpy as np
 
 from rulewsd import c45
+from rulewsd.errors import Progress
 from rulewsd.features import Occurrence
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.figures import Labelled, Trial, figure_of, trials_of, with_figures
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.learner import FEWEST_TO_SCORE, FOLDS, Learned
-from rulewsd.learning.parallel import Progress
 from rulewsd.learning.tree_file import TreeNode, WordTree
 from rulewsd.papers.paliouras_tree import (
     FEATURES,

@@ -136,7 +136,7 @@ def _wording(occurrence: Occurrence) -> tuple[object, ...]:
 
 def _scan(
     sources: Sequence[Any], blocks: Sequence[Block], header: Header, notify: Notify, reading: ReadOptions
-) -> Iterator[tuple[Sequence[Segment], Sequence[str | None], Sequence[Sequence[Decision]]]]:
+) -> Iterator[tuple[Sequence[Segment], Sequence[str | None], Iterable[Sequence[Decision]]]]:
     """The text in batches of segments, with the document of each and its occurrences of the blocks' words.
 
     A given record is a segment with one occurrence.
@@ -168,7 +168,7 @@ def _finder(blocks: Sequence[Block], header: Header) -> Engine:
 
 
 def _in_context(
-    decisions: Sequence[Sequence[Decision]], documents: Sequence[str | None]
+    decisions: Iterable[Sequence[Decision]], documents: Sequence[str | None]
 ) -> Iterator[tuple[Target, Decision, Record]]:
     """Each segment's occurrences, with their words and records."""
     for own, document in zip(decisions, documents, strict=True):
