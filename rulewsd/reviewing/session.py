@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from rulewsd.corpus import Record
-from rulewsd.corpus.findings import Findings
 from rulewsd.corpus.labels import RENAMES, new_labels, overridden, place_of, tidy
 from rulewsd.corpus.senses import SenseEntry
+from rulewsd.corpus.source import Findings
 from rulewsd.editing.redeciding import redecide
 from rulewsd.errors import RulewsdError
 from rulewsd.evaluation.renaming import with_renamed_labels
