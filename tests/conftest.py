@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from rulewsd.cli import main
-from rulewsd.rules import with_fingerprint
+from rulewsd.rules.edits import with_fingerprint
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("RULEWSD_DATA", ROOT.parent / "shared" / "data"))

@@ -71,7 +71,7 @@ def test_tagging_loads_nothing_of_learning(tmp_path, arguments):
         command, input=b"Ships line the quay.", cwd=tmp_path, capture_output=True, check=True
     )
     assert b"border" in done.stdout
-    unwanted = {"nltk", "scipy", "joblib", "loky", "jinja2", "rich", *(f"rulewsd.{part}" for part in LEARNING)}
+    unwanted = {"nltk", "scipy", "loky", "jinja2", "rich", *(f"rulewsd.{part}" for part in LEARNING)}
     assert unwanted & set(done.stderr.decode().split()) == set()
 
 

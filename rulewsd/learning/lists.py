@@ -8,6 +8,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulewsd.c45.table import Floats, Indices, Mask, spans
 from rulewsd.features import Feature, Nearest, Slot
@@ -121,7 +122,7 @@ class WordLists:
         return answers
 
     @cached_property
-    def _asked(self) -> tuple[Indices, Indices]:
+    def _asked(self) -> tuple[Indices, NDArray[np.int16]]:
         """The numbers of each question's lists, filled up with that of an empty list; and its `least`."""
         number, empty = dict(zip(self.members, count())), [len(self.members)] * MOST_PARTS
         asked = [[*map(number.get, one.parts), *empty][:MOST_PARTS] for one in self.questions]

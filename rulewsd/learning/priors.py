@@ -66,7 +66,11 @@ def commonness_of(cases: Cases, analyser: Analyser) -> Floats:
 @cache
 def _commonness_finder(analyser: Analyser) -> Callable[[str], float]:
     common = _common_words(analyser.language)
-    return Memo(lambda word: 1.0 if analyser.is_name(word) else common.get(word, 0.0)).__getitem__
+
+    def commonness(word: str) -> float:
+        return 1.0 if analyser.is_name(word) else common.get(word, 0.0)
+
+    return Memo(commonness).__getitem__
 
 
 def _common_words(language: str) -> dict[str, float]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.c45.table import Floats, Indices, Mask, run_starts
+from rulewsd.c45.table import Floats, Indices, Mask, run_starts, weighted_counts
 from rulewsd.features import Slot
 from rulewsd.learning.dataset import TrainingSet
 from rulewsd.learning.encoding import CONTENT, TOPIC, Cases, Cells
@@ -89,7 +89,7 @@ def _merged(answers: Mask, senses: Indices, shares: Floats) -> tuple[Indices, Fl
     keys = np.hstack([np.packbits(answers, axis=1), senses.astype(">u2")[:, None].view(np.uint8)])
     rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
     _, first, alike = np.unique(rows, return_index=True, return_inverse=True)
-    return first, np.bincount(alike, shares)
+    return first, weighted_counts(alike, shares)
 
 
 def table_of(answers: Mask) -> c45.Table:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewsd.c45.entropy import xlogx
-from rulewsd.c45.table import Floats, Indices, Mask
+from rulewsd.c45.table import Floats, Indices, Mask, weighted_counts
 from rulewsd.learning.dataset import TrainingSet
 from rulewsd.learning.encoding import CONTENT, PHRASE, Cells
 from rulewsd.learning.logistic import Problem, solve
@@ -59,7 +59,7 @@ class Pairs(NamedTuple):
         order = np.lexsort((-worth, self.senses))
         best: Indices = order[(self.ranks() < size) & (worth[order] > 0)]
         if is_barred:
-            return best[~np.fromiter(map(is_barred, *self.take(best)), bool)]
+            best = best[~np.fromiter(map(is_barred, *self.take(best)), bool)]
         return best
 
 
@@ -147,9 +147,9 @@ def _scales(data: TrainingSet, pairs: Pairs, counts: Floats, totals: Floats) -> 
 def _log_odds(pairs: Pairs, counts: Floats, present: Mask) -> Floats:
     """By how much each value is likelier with its sense than with the average sense, or 0 if it is not."""
     logs = np.log(1 + counts / SMOOTHING)  # against a value that the sense lacks
-    sums = np.bincount(pairs.columns, logs)
-    sizes = np.bincount(pairs.senses, counts, len(present)) + SMOOTHING * max(1, np.count_nonzero(sums))
-    senses, log_sizes = max(1, np.count_nonzero(present)), np.log(sizes)
+    sums, senses = weighted_counts(pairs.columns, logs), max(1, int(present.sum()))
+    vocabulary = max(1, int(np.count_nonzero(sums)))
+    log_sizes = np.log(weighted_counts(pairs.senses, counts, len(present)) + SMOOTHING * vocabulary)
     odds = logs - sums[pairs.columns] / senses - (log_sizes - log_sizes @ present / senses)[pairs.senses]
     return np.where(odds > TOLERANCE, odds, 0)
 
@@ -158,7 +158,7 @@ def _credibility(data: TrainingSet, labels: Floats, pairs: Pairs, seen: Floats) 
     """From 0 to 1, how far a reader would believe that each value speaks for its sense."""
     cases, (senses, columns), totals = data.cases, pairs, labels.sum(1)
     examples, is_content = float(totals.sum()), cases.kinds[columns] == CONTENT
-    everywhere = np.bincount(columns, seen)[columns]
+    everywhere = weighted_counts(columns, seen)[columns]
     least = data.least_evidence[columns] + LEAST_EVIDENCE_A_CASE * everywhere
     is_credible = is_content | (_evidence(seen, everywhere, totals[senses] / (examples or 1)) >= least)
 
@@ -170,9 +170,9 @@ def _credibility(data: TrainingSet, labels: Floats, pairs: Pairs, seen: Floats) 
         is_credible &= is_telling[columns] | ((totals > 1) | data.hints.any(1))[senses]
 
     once = 2 if labels[:, len(data.copies) :].sum() > examples / 2 else 1  # two guesses match one label
-    usual = once * examples / max(1, np.count_nonzero(totals))
+    usual = once * examples / max(1, int(np.count_nonzero(totals)))
     is_single = (seen <= once) & is_content & (data.hints[pairs] == 0)
-    return is_credible * np.where(is_single, FEW_EXAMPLES / max(usual, FEW_EXAMPLES), 1)
+    return np.where(is_single & is_credible, FEW_EXAMPLES / max(usual, FEW_EXAMPLES), is_credible)
 
 
 def _evidence(own: Floats, everywhere: Floats, shares: Floats) -> Floats:

@@ -9,7 +9,6 @@ text is cut into statements by `source` and parsed by `parser`; `statements` mak
 # ruff: noqa: F401
 # mypy: implicit-reexport
 from rulewsd.rules.checks import check_rules
-from rulewsd.rules.edits import with_fingerprint
 from rulewsd.rules.loading import block_span, load, parse, parse_condition, parse_leniently
 from rulewsd.rules.model import (
     UNTAGGED,
