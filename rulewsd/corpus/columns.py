@@ -27,7 +27,7 @@ TITLE_ROWS = 50  # that may stand above the header
 LONGEST_HEADER = 10_000  # characters
 SHOWN_COLUMNS = 12
 
-Layout = dict[str, str]  # the column of each field
+FieldColumns = dict[str, str]  # the column of each field
 
 
 def plain(name: object) -> str:
@@ -53,11 +53,11 @@ class Columns:
             if name not in fields:
                 raise error(f"a record has no field {quoted(name)}", did_you_mean(name, fields))
 
-    def match(self, header: Iterable[str]) -> Layout:
+    def match(self, header: Iterable[str]) -> FieldColumns:
         """The column of each field that is there."""
         return self._remembered(tuple(header))
 
-    def _match(self, header: tuple[str, ...]) -> Layout:
+    def _match(self, header: tuple[str, ...]) -> FieldColumns:
         free = {plain(name): name for name in reversed(header)}
         free |= {name: name for name in header if name in self.fields}
         found = {}
@@ -70,7 +70,7 @@ class Columns:
                 found[field] = free.pop(name)
         return found
 
-    def require(self, fields: Iterable[str], header: Collection[str], remedy: str) -> Layout:
+    def require(self, fields: Iterable[str], header: Collection[str], remedy: str) -> FieldColumns:
         """As `match`, but it is a fault if one of these fields has no column. `remedy` may name `{field}`."""
         layout = self.match(header)
         for field in fields:

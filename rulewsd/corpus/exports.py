@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rulewsd.corpus.formats import brat_partner
 from rulewsd.corpus.source import Source
-from rulewsd.corpus.tables import Fields, Row, cell_text
+from rulewsd.corpus.tables import Fields, NamedRow, cell_text
 from rulewsd.corpus.targets import MEANING, UNITS, Span, converted, covers, is_whole, trimmed
 from rulewsd.errors import BadRecord, quoted, some_of
 from rulewsd.files import read_text
@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     left_out: str = ""  # why it does not count
 
 
-Item = tuple[Fields, list[Answer]]  # what was labelled, and its answers
+Labelled = tuple[Fields, list[Answer]]  # what was labelled, and its answers
 
 
 def plain_rows(row: Fields, source: Source) -> list[tuple[Fields, str]]:
@@ -55,7 +55,7 @@ def _is_nested(sense: object) -> bool:
     return isinstance(sense, dict) and "choices" in sense
 
 
-def _item(row: Fields, sense: Any, source: Source) -> Item | None:
+def _item(row: Fields, sense: Any, source: Source) -> Labelled | None:
     if isinstance(row.get("task"), dict) and "result" in row:  # Label Studio stores one annotation a file
         row = {**row["task"], "annotations": [row]}
     if isinstance(row.get("data"), dict):
@@ -100,7 +100,7 @@ def _at_spans(senses: Sequence[object], spans: Sequence[Answer]) -> list[Answer]
     return [one._replace(senses=senses) for one in spans or [Answer()]]
 
 
-def _prodigy(task: Fields, source: Source) -> Item:
+def _prodigy(task: Fields, source: Source) -> Labelled:
     """The options that were chosen, or the label that was accepted, or else the label of each span."""
     fields = _without(task, "answer", "spans", "tokens")
     layout, answers = source.columns.match(fields), _answers(task.get("spans") or [])
@@ -116,7 +116,7 @@ def _prodigy(task: Fields, source: Source) -> Item:
     return fields, [one._replace(left_out=reason or one.left_out) for one in answers or [Answer()]]
 
 
-def _label_studio(task: Fields, source: Source) -> Item:
+def _label_studio(task: Fields, source: Source) -> Labelled:
     """The answers of each annotation. A model's predictions are no answers."""
     fields = {"id": task.get("id"), **task["data"]}
     texts = [name for name, value in task["data"].items() if isinstance(value, str)]
@@ -178,7 +178,7 @@ def _span(text: str, start: int, end: int, form: str) -> Span:
     return trimmed(text, start, end)
 
 
-def brat_rows(source: Source) -> Iterator[Row]:
+def brat_rows(source: Source) -> Iterator[NamedRow]:
     """brat's standoff format: a row for each text-bound annotation of `x.ann`, in the text of `x.txt`."""
     stem, lines = Path(source.name).stem, re.split(r"\r?\n", "".join(source.chunks))
     if not (path := brat_partner(source.name)):

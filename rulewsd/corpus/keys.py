@@ -11,7 +11,7 @@ from rulewsd.files import PathLike, read_text, source_name
 KEY_ENDINGS = (".gold.key.txt", ".key.txt", ".gold.key", ".key")
 
 
-class Key:
+class AnswerKey:
     """The answers of a key file. It remembers which lines were asked for."""
 
     def __init__(self, path: PathLike) -> None:

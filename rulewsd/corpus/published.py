@@ -17,7 +17,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from rulewsd.corpus.formats import NLTK
-from rulewsd.corpus.keys import Key, key_beside
+from rulewsd.corpus.keys import AnswerKey, key_beside
 from rulewsd.corpus.record import SENSEVAL_ITEM, Record, part_of_speech, part_of_speech_of
 from rulewsd.corpus.source import NO_SENSE, Source
 from rulewsd.errors import did_you_mean, error, quoted
@@ -129,11 +129,11 @@ def _lines(root: Element, tag: str, text: str) -> Lines:
     return dict(zip(root.iter(tag), map(LineCounter(text).at, starts), strict=False))
 
 
-def _key_for(source: Source) -> Key | None:
+def _key_for(source: Source) -> AnswerKey | None:
     if source.key or not (path := key_beside(source.name)):
         return source.key
     source.note("key", f"took the answers from {path.name}")
-    return Key(path)
+    return AnswerKey(path)
 
 
 def _senseval(root: Element, lines: Lines, source: Source) -> Iterator[Record]:

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from rulewsd.corpus import conllu, formats, labels, marks
 from rulewsd.corpus.columns import RECORD_FIELDS, Columns
 from rulewsd.corpus.exports import brat_rows
-from rulewsd.corpus.keys import Key
+from rulewsd.corpus.keys import AnswerKey
 from rulewsd.corpus.record import Corpus, Record, Segment
 from rulewsd.corpus.rows import records_of
 from rulewsd.corpus.source import NO_SENSE, Find, Findings, ReadOptions, Source
@@ -133,9 +133,10 @@ def is_path(given: object) -> bool:
 
 
 def _options(language: str, labelled: bool, find: Find | None, **reading: Unpack[ReadOptions]) -> Source:
+    """What all the files of one reading share."""
     if unknown := reading.keys() - ReadOptions.__annotations__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    key = None if (path := reading.get("key")) is None else Key(path)
+    key = None if (path := reading.get("key")) is None else AnswerKey(path)
     columns, encoding = Columns(RECORD_FIELDS, "text", reading.get("columns")), reading.get("encoding")
     return Source(language, labelled, find, key, columns, encoding, reading.get("skip_bad", False))
 
@@ -215,6 +216,7 @@ def _records(source: Source) -> Iterator[Record]:
 
 
 def _given_records(given: Given, source: Source) -> Iterator[Record]:
+    """The records that a caller gave as such or as dicts, checked."""
     for are_dicts, run in groupby(given, lambda one: isinstance(one[1], Mapping)):
         if are_dicts:
             yield from records_of(Sheet(source, run))

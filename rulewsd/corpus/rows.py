@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from rulewsd.corpus.columns import Layout
+from rulewsd.corpus.columns import FieldColumns
 from rulewsd.corpus.exports import plain_rows
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
 from rulewsd.corpus.source import NO_SENSE, Find, Source
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"\s*-?\d{1,12}(?:[.,]0+|(?:[.,]\d+)?[eE]\+?0?\d)?\s*")  # 
 # 4-8, 4:8 or [4, 8]; of several, the first. A column such as `position` may also hold something else.
 _SPAN = re.compile(r"[\s\[(]*(\d{1,9})\s*(?:[-–:,; ]|\.\.)\s*(\d{1,9})\s*(?:[\]),;]|$)")
 
-Target = tuple[str, str, int, int]  # a record's word, text, start and end
+Located = tuple[str, str, int, int]  # a record's word, text, start and end
 
 
 def records_of(sheet: Sheet) -> Iterator[Record]:
@@ -42,6 +42,7 @@ def records_of(sheet: Sheet) -> Iterator[Record]:
 
 
 def _check_header(sheet: Sheet) -> None:
+    """Raise if a column that is needed is not there."""
     source, cells = sheet.source, sheet.header[1] if sheet.header else ()
     needed = ["text", *source.columns.named, *["sense"] * (source.labelled and not source.key)]
     remedy = NAME_THE_COLUMN
@@ -66,7 +67,8 @@ class _RowReader:
         source = self._source
         layout = source.columns.require(self._needed, row, NAME_THE_COLUMN)
         values = {field: row[column] for field, column in layout.items()}
-        id, document, section = _name(values, "id"), _name(values, "document"), _name(values, "section")
+        id, document = _optional(values, "id"), _optional(values, "document")
+        section = _optional(values, "section")
         if source.find and (found := self._every_target(values, line, source.find)) is not None:
             own: dict[str, Any] = {"id": id, "document": document, "section": section, "columns": layout}
             yield from (replace(one, fields=row, file=source.name, line=line, **own) for one in found)
@@ -99,7 +101,7 @@ class _RowReader:
             return None
         return found
 
-    def _senses(self, row: Fields, layout: Layout) -> tuple[tuple[str, ...], bool]:
+    def _senses(self, row: Fields, layout: FieldColumns) -> tuple[tuple[str, ...], bool]:
         """A row's senses, and whether they are a guess. Beside a guess, any `gold` counts instead."""
         column = layout.get("sense")
         senses = _labels(row[column]) if column else ()
@@ -113,7 +115,7 @@ class _RowReader:
                 self._gold_note = f"the senses were read from {quoted(column)}, not from `gold`"
         return senses, guess and bool(senses)
 
-    def _target(self, values: Fields, line: int, tagged: bool) -> Target | None:
+    def _target(self, values: Fields, line: int, tagged: bool) -> Located | None:
         """The word, text and offsets. None to leave the record out."""
         text, word, language = values["text"], cell_text(values.get("word"), "word"), self._source.language
         if not isinstance(text, str) or not text.strip():
@@ -150,8 +152,8 @@ class _RowReader:
             self._source.warn("guess", f"no score counts the {guesses}", remedy)
 
 
-def _name(values: Fields, field: str) -> str | None:
-    return cell_text(values[field], field) or None if field in values else None
+def _optional(values: Fields, field: str) -> str | None:
+    return (cell_text(values[field], field) or None) if field in values else None
 
 
 def _is_guess(row: Fields, senses: tuple[str, ...]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict, cast
 
 from rulewsd.corpus.columns import RECORD_COLUMNS, Columns
-from rulewsd.corpus.keys import Key
+from rulewsd.corpus.keys import AnswerKey
 from rulewsd.corpus.record import Record
 from rulewsd.errors import Diagnostic, RulewsdError, Severity, counted, error
 from rulewsd.files import PathLike
@@ -99,7 +99,7 @@ class Source:
     language: str = "en"
     labelled: bool = True  # whether records with no sense are left out
     find: Find | None = None  # for rows that give nothing but their text
-    key: Key | None = None
+    key: AnswerKey | None = None
     columns: Columns = RECORD_COLUMNS
     encoding: str | None = None
     skip_bad: bool = False

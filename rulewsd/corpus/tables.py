@@ -33,16 +33,16 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder(strict=False).raw_decode  # a tab typed into a string is a tab
 
 Fields = Mapping[str, Any]
-Row = tuple[int, Fields]  # with its line
-Cells = tuple[int, Sequence[str]]  # with their line
+NamedRow = tuple[int, Fields]  # its line, and its fields
+RawRow = tuple[int, Sequence[str]]  # its line, and its cells
 
 
 class Sheet(NamedTuple):
     """The rows of a file or worksheet. Where no row looks like a header, `header` is the likeliest one."""
 
     source: Source
-    rows: Iterable[Row]
-    header: Cells | None = None  # JSON has none
+    rows: Iterable[NamedRow]
+    header: RawRow | None = None  # JSON has none
     is_array: bool = False  # whose rows may all stand on one line
 
     def require(self, fields: Iterable[str], remedy: str) -> None:
@@ -94,7 +94,7 @@ def _as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
-def _named_rows(source: Source, header: Cells, body: Iterable[Cells]) -> Iterator[Row]:
+def _named_rows(source: Source, header: RawRow, body: Iterable[RawRow]) -> Iterator[NamedRow]:
     """The rows by their columns' names. A column that has none is numbered, and left out where empty."""
     given = [cell.strip() for cell in header[1]]
     for name in source.columns.match(given).values():
@@ -114,7 +114,7 @@ def _named_rows(source: Source, header: Cells, body: Iterable[Cells]) -> Iterato
         yield line, {name: cell for name, cell in row if cell or name not in unnamed}
 
 
-def _without_header(source: Source, seen: Sequence[Cells]) -> Sheet:
+def _without_header(source: Source, seen: Sequence[RawRow]) -> Sheet:
     """A sheet to be refused, with the first row of several cells that names a field, or the widest."""
     known = (row for row in seen if sum(map(bool, row[1])) > 1 and source.columns.match(row[1]))
     widest = max(seen, key=lambda row: len(row[1]) * any(row[1][1:]), default=(0, ()))
@@ -124,7 +124,7 @@ def _without_header(source: Source, seen: Sequence[Cells]) -> Sheet:
 def _read_delimited(source: Source) -> Sheet:
     """CSV or TSV, with any usual separator."""
     numbered = enumerate(lines(source.chunks, source.name), 1)
-    seen: list[Cells] = []
+    seen: list[RawRow] = []
     for number, line in islice(numbered, TITLE_ROWS):
         if separator := source.columns.separator_of(line):
             header = number, split_line(line, separator)
@@ -136,7 +136,7 @@ def _read_delimited(source: Source) -> Sheet:
 
 def _delimited_cells(
     source: Source, numbered: Iterator[tuple[int, str]], separator: str, header: str
-) -> Iterator[Cells]:
+) -> Iterator[RawRow]:
     """Rows by the rules of CSV. A stray quote never swallows the rows below it: they are read again."""
     taken: list[tuple[int, str]] = []  # the lines of the row being read
     again: deque[tuple[int, str]] = deque()
@@ -174,7 +174,7 @@ def _is_tsv_row(line: str, width: int) -> bool:
 def _read_workbook(source: Source) -> Iterator[Sheet]:
     """Each sheet of an Excel workbook that is visible and has a header."""
     worksheets, found = _worksheets(source), False
-    seen: list[Cells] = []
+    seen: list[RawRow] = []
     for title, values in worksheets.items():
         own = replace(source, name=f"{source.name}[{title}]") if len(worksheets) > 1 else source
         body = enumerate((list(map(_workbook_text, row)) for row in values or ()), 1)
@@ -223,7 +223,7 @@ def _workbook_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _report_dates(source: Source, header: Cells, values: list[tuple[Any, ...]]) -> None:
+def _report_dates(source: Source, header: RawRow, values: list[tuple[Any, ...]]) -> None:
     """Warn of senses that are dates. Excel makes one of a label such as 1-2, and what was typed is lost."""
     if name := source.columns.match(header[1]).get("sense"):
         column = header[1].index(name)
@@ -233,7 +233,7 @@ def _report_dates(source: Source, header: Cells, values: list[tuple[Any, ...]]) 
                 source.warn("date", f"the sense is a date: {quoted(row[column])}", remedy, line)
 
 
-def _objects(values: Iterable[tuple[int, Any, str]], source: Source) -> Iterator[Row]:
+def _objects(values: Iterable[tuple[int, Any, str]], source: Source) -> Iterator[NamedRow]:
     """The JSON values that can be records. Each comes with its line, and with the text that spells it."""
     for line, value, text in values:
         if not isinstance(value, dict):

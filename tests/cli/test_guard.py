@@ -121,3 +121,11 @@ def test_what_is_made_of_a_private_file_is_private(private, command):
     os.umask(umask)
     assert result.exit_code == 0, result.output
     assert {path.stat().st_mode & 0o777 for path in contents().keys() - before.keys()} == {0o600}
+
+
+@pytest.mark.parametrize("given", [rulewsd.Tagger, lambda path: rulewsd.Tagger(path).engine.files[0]])
+def test_rules_that_are_already_loaded_are_guarded_too(given):
+    before = contents()
+    with pytest.raises(rulewsd.RulewsdError, match="would replace a file that is being read"):
+        rulewsd.explain("bank", rules=given("rules.svg"), draw="rules.svg")
+    assert contents() == before
