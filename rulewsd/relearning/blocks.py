@@ -10,8 +10,8 @@ from rulewsd.evaluation.changes import mcnemar
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import TreeNode, WordTree
 from rulewsd.relearning.differences import differences
+from rulewsd.relearning.earlier import EarlierBlock, values_of
 from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, in_earlier_order, with_needed_lists
-from rulewsd.relearning.tasks import EarlierBlock, values_of
 from rulewsd.rules import Block, Figure, Header, Match, Otherwise, Provenance, Rule, WordList
 from rulewsd.rules.edits import STANDING, renaming, with_fingerprint
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Training, hash_number, read_format1, tree_hash
@@ -27,7 +27,7 @@ FEWEST_CHANGES = 3  # examples; after fewer, other rules come from chance in the
 SIGNIFICANT = 0.002  # the new block has seen all of the examples, so the test has to be strict
 SAME_CASES = 0.8  # two rules that share this many of their examples can share a figure
 
-Earlier = tuple[RuleFile, Mapping[Target, WordTree]]  # the file that is learned again, and its trees
+FileAndTrees = tuple[RuleFile, Mapping[Target, WordTree]]  # the file that is learned again, and its trees
 
 
 def settings_hash(task: WordTask, fresh: Block, header: Header, options: str) -> int:
@@ -49,8 +49,8 @@ class Revision:
     offered. `decided` has the records that each of the person's rules decides.
     """
 
-    def __init__(self, task: WordTask, fresh: Block, tree: WordTree | None, earlier: Earlier, options: str):
-        rules, trees = earlier
+    def __init__(self, task: WordTask, fresh: Block, tree: WordTree | None, file: FileAndTrees, options: str):
+        rules, trees = file
         self.old = old = EarlierBlock.of(rules, task.target)
         self._task, self._fresh = task, fresh
         self._old_tree = _with_new_names(trees[task.target], old) if task.target in trees else None

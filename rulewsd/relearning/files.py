@@ -14,9 +14,10 @@ from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import WordTree, load_trees
 from rulewsd.relearning.blocks import Revision, hash_of, settings_hash, without_deleted_words
 from rulewsd.relearning.differences import differences, summary
+from rulewsd.relearning.earlier import EarlierBlock
 from rulewsd.relearning.merge import comments_of, interleaved, orphaned
 from rulewsd.relearning.rebuilding import with_needed_lists
-from rulewsd.relearning.tasks import MOST_NAMED, EarlierBlock, note
+from rulewsd.relearning.tasks import MOST_NAMED, note
 from rulewsd.rules import RuleSource, format1, parse, write, write_block
 from rulewsd.rules.edits import is_learned_list, with_fingerprint
 from rulewsd.rules.fingerprints import SETS, Training

@@ -62,6 +62,8 @@ def _read_block(text: str, rules: RuleFile) -> Block:
 
 @dataclass
 class _Merger:
+    """Merges the versions of a block, and collects their clashes."""
+
     prefer: Side
     clashes: list[Clash] = field(default_factory=list)
     loose_comments: list[str] = field(default_factory=list)  # new ones, on statements that have gone
@@ -79,9 +81,8 @@ class _Merger:
         orders = [[key for key in side if all(key in each for each in sides)] for side in sides]
         mine_leads = orders[1] != orders[0]
         if mine_leads and orders[2] not in orders[:2]:
-            self.clashes.append(
-                Clash(*("\n".join(write_rule(old[key]) for key in order) for order in orders))
-            )
+            texts = ("\n".join(write_rule(old[key]) for key in order) for order in orders)
+            self.clashes.append(Clash(*texts))
             mine_leads = self.prefer == "mine"
         keys = interleaved(ours, others) if mine_leads else interleaved(others, ours)
         merged = (self._statement(old.get(key), ours.get(key), others.get(key)) for key in keys)
@@ -98,8 +99,8 @@ class _Merger:
         elif theirs == base:
             either = mine
         else:
+            empty = replace(either, values=frozenset()) if isinstance(either, WordList) else None
             try:
-                empty = replace(either, values=frozenset()) if isinstance(either, WordList) else None
                 either = _merged_sets(base or empty, mine, theirs)  # both may have added the list
             except ValueError:
                 self.clashes.append(Clash(*(write_rule(one) if one else "" for one in (base, mine, theirs))))

@@ -12,8 +12,8 @@ from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import WordTask
 from rulewsd.relearning.differences import counterparts, paired
+from rulewsd.relearning.earlier import EarlierBlock, cues_with, parts_of
 from rulewsd.relearning.merge import carry_comments, interleaved, orphaned, with_comments
-from rulewsd.relearning.tasks import EarlierBlock, cues_with, parts_of
 from rulewsd.rules import And, Block, Condition, Count, CueList, Match, Rule, RuleFile, Sense, WordList
 from rulewsd.rules.checks import implies
 from rulewsd.rules.fingerprints import Kind
@@ -70,15 +70,13 @@ class Rebuilder:
         self._new_names = {learned[at].name: fresh.lists[place].name for at, place in places.items()}
         # Every list that a rule may name.
         self._lists = {one.name: one for one in old.block.lists}
-        self._lists |= {one.name: self._merged_list(one) for one in fresh.lists if not self._is_own(one.name)}
+        own_lists = self._lists.keys() - old.learned_lists.keys()
+        self._lists |= {one.name: self._merged_list(one) for one in fresh.lists if one.name not in own_lists}
         self._rules = self._ordered_rules()
         self._restore_irreplaceable_rules()
         for one in learned:
             self._restore_rules_for(one.name, old.own_words(one))
         self.block = self._assembled()
-
-    def _is_own(self, list_name: str) -> bool:
-        return list_name in self._lists and list_name not in self._old.learned_lists
 
     def _merged_list(self, new: WordList) -> WordList:
         """A new list with the person's words, and without those that they deleted from it.
@@ -86,7 +84,7 @@ class Rebuilder:
         The learner may offer a deleted word where a cue still has it.
         """
         old = self._old
-        earlier = next((old.learned_lists[a] for a, b in self._new_names.items() if b == new.name), None)
+        earlier = next((one for one in old.block.lists if self._new_names.get(one.name) == new.name), None)
         head = old.edits.hasher.list_heads(old.block if earlier else self._fresh)[(earlier or new).name]
         deleted, earlier = old.deleted_words(Kind.LIST, head=head), earlier or WordList(new.name, frozenset())
         allowed = [one for one in new.ordered() if one in earlier.values or word_hash(one) not in deleted]
@@ -228,7 +226,7 @@ def in_earlier_order(old: Iterable[Named], new: Iterable[Named], kept: Iterable[
 def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[Item] = ()) -> Block:
     """The block with only the lists that it names, but with all of the person's words and comments.
 
-    `gained` are the words and rules by which their words have found a new home.
+    `gained` are the list words and rules that have just taken over words of theirs from another list.
     """
     named, earlier = block.list_names(), old.block.lists
     elsewhere = {one.value for one in gained if isinstance(one, ListWord) and one.name in named}

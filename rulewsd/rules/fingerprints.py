@@ -39,8 +39,7 @@ SAMPLE_BITS = 15  # of an example's hash, beyond those that tell the training ex
 PARITY_BITS = 15
 WINDOW = 60  # characters on each side of an example's target
 
-_LINE = re.compile(rf"\n{MARK}(?: (.*))?$", re.MULTILINE)
-_KEY = re.compile(rf"[A-Za-z0-9+/]{{{KEY_LENGTH}}}")
+_LINE = re.compile(rf"\n{MARK}(?: (?:([A-Za-z0-9+/]{{{KEY_LENGTH}}}|file)(?!\S))?(.*))?$", re.MULTILINE)
 _FORMAT1_EDITS = re.compile(" (?:o=|m=|!)")
 _WORDS = re.compile(r"[!-\u052f]+|\S")  # a character of a script without spaces counts as a word
 _HASH_BITS = 96
@@ -91,18 +90,17 @@ def split_fingerprints(text: str) -> tuple[str, dict[str, str]]:
         return text, {}
     pieces, key = _LINE.split(text[start:]), ""
     found: dict[str, str] = {}
-    for line in pieces[1::2]:
-        if key and line and line[0] == " ":
-            found[key] += line.strip()
-            continue
-        key, _, rest = (line or "").rstrip().partition(" ")
-        if key == "file":  # format 1 ended with this line, whose last field is the checksum of the table
-            key, rest = key_of("FIRST SENSES"), rest.rpartition(" ")[2]
-        if _KEY.fullmatch(key):
-            found[key] = f"{found.get(key, '')}\n{rest}".strip()
+    for name, rest in zip(pieces[1::3], pieces[2::3], strict=True):
+        if name == "file":  # format 1 ended with this line, whose last field is the checksum of the table
+            name, rest = key_of("FIRST SENSES"), rest.rstrip().rpartition(" ")[2]
+        if name:
+            key = name
+            found[key] = (f"{found[key]}\n{rest.strip()}" if key in found else rest).strip()
+        elif key and rest and rest[0] == " ":
+            found[key] += rest.strip()
         else:
             key = ""
-    return text[:start] + "\n".join(pieces[::2]).rstrip() + "\n", found
+    return text[:start] + "\n".join(pieces[::3]).rstrip() + "\n", found
 
 
 def is_as_learned(fingerprint: str, text: str) -> bool:

@@ -10,7 +10,7 @@ import pytest
 import rulewsd
 from rulewsd.corpus import read
 from rulewsd.errors import RulewsdError
-from rulewsd.relearning.tasks import EarlierBlock
+from rulewsd.relearning.earlier import EarlierBlock
 from rulewsd.rules import Target, load, parse, write, write_rule
 from rulewsd.rules.edits import edits, renaming
 from rulewsd.rules.fingerprints import key_of, training_of
