@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from rulewsd.text.tokens import Memo, split
+from rulewsd.text import split
 
 LONGEST_SHORT_FORM = 10  # characters
 LONGEST_LONG_FORM = 200  # characters
@@ -200,10 +200,7 @@ def _long_form(short: str, before: str) -> str | None:
     return long if len(long) > len(short) and short not in long.split() else None
 
 
-def _bare(short_form: str) -> str:
+def _key(short_form: str) -> str:
     """An abbreviation without its full stops or a plural ending: "M.S." and "MSs" are "MS"."""
     plain = short_form.replace(".", "")
     return plain[:-1] if plain.endswith("s") and plain[-2:-1].isupper() else plain
-
-
-_key = Memo(_bare).__getitem__

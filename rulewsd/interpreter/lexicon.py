@@ -74,12 +74,15 @@ class Lexicon:
 
     def __init__(self, files: Sequence[RuleFile], analyser: Analyser) -> None:
         self._analyser, self._split = analyser, analyser.split
-        self._tables = [FirstSenses.of(file.first_senses) for file in files]
+        self._tables = {
+            at: FirstSenses.of(file.first_senses) for at, file in enumerate(files) if file.first_senses
+        }
         self._spellings: dict[str, list[Candidate]] = defaultdict(list)  # by their first token
-        for layer, (file, table) in enumerate(zip(files, self._tables, strict=True)):
+        for layer, file in enumerate(files):
             own_first = not is_all_words(file)  # in a dictionary, "years" is seldom the entry for old age
             for target, forms in file.listed_forms():
                 self._add_block(target, layer, forms, own_first)
+        for layer, table in self._tables.items():
             for target in table.unlike(_PLAIN_WORD):
                 self._add(Candidate(target.word, target, layer, in_table=True))
         self._trie = Memo(self._build_trie).__getitem__
@@ -144,7 +147,7 @@ class Lexicon:
     def _first_steps_of(self, token: _Token) -> Sequence[str]:
         """The keys with which `_step` can start on a token."""
         _, word, lemma = self._spelt(token)
-        return tuple({word, lemma, *self._split(word)[:1], *self._split(lemma)[:1]})
+        return tuple({word, lemma, self._parts(word)[0], self._parts(lemma)[0]})
 
     def _roots(self, word: str, lemma: str) -> tuple[_TrieNode | None, list[_TrieNode]]:
         """The tries of a first token as it is written, and as an inflection."""
@@ -168,34 +171,40 @@ class Lexicon:
                 return
 
     def _step(self, node: _TrieNode | None, word: str) -> _TrieNode | None:
-        """The node after a token. Tokenised input may have "s/p" as one token, which we cut in three."""
+        """The node after a token."""
         if node is None or not node.children:
             return None
         child = node.children.get(word)
         if isinstance(child, list):
             child = node.children[word] = self._node(child, node.depth + 1)
-        if child or (word.isascii() and word.isalpha()) or len(parts := self._split(word)) < 2:
+        if child or len(parts := self._parts(word)) == 1:
             return child
         return reduce(self._step, parts, node)
 
+    def _parts(self, word: str) -> Sequence[str]:
+        """A word as we would cut it. Tokenised input may have "s/p" as one token, which to us is three."""
+        return (word,) if word.isascii() and word.isalpha() else self._split(word) or (word,)
+
     def _build_trie(self, word: str) -> _TrieNode | None:
         """The trie of the spellings that start with this word."""
-        if spellings := [*self._spellings.get(word, ()), *self._in_tables(word)]:
+        spellings = self._spellings.get(word, [])
+        if self._tables and word.isalnum():
+            spellings = [*spellings, *self._in_tables(word)]
+        if spellings:
             spaced = [
                 one.variant(one.spelling.replace("_", " "), one.priority)
                 for one in spellings
                 if "_" in one.spelling
             ]
             return self._node(spellings + spaced, 1)
-        first, *others = self._split(word) or [word]
-        return reduce(self._step, others, self._trie(first)) if others and first != word else None
+        first, *others = self._parts(word)
+        return reduce(self._step, others, self._trie(first)) if others else None
 
     def _in_tables(self, word: str) -> Iterator[Candidate]:
         """The first senses that start with this token. The tables are sorted, so they need no index."""
-        for layer, table in enumerate(self._tables):
-            if table and word.isalnum():
-                longer = (target for gap in " -_" for target, _ in table.starting_with(word + gap))
-                yield from (Candidate(one.word, one, layer, True) for one in (*table.entries(word), *longer))
+        for layer, table in self._tables.items():
+            longer = (target for gap in " -_" for target, _ in table.starting_with(word + gap))
+            yield from (Candidate(one.word, one, layer, True) for one in (*table.entries(word), *longer))
 
     def _node(self, spellings: Iterable[Candidate], depth: int) -> _TrieNode:
         """The node of some spellings whose first `depth` tokens are the same."""

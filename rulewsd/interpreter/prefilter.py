@@ -4,8 +4,8 @@ Lemmatising every word of a corpus costs far more than looking for every form of
 """
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from itertools import groupby
 
 from rulewsd.text import Analyser, fold
 
@@ -18,24 +18,26 @@ _HYPHENATION = re.compile(r"-[^\S\r\n]*[\r\n]\s*")
 _OTHER_HYPHENS = str.maketrans("\u2010\u00ad", "--")
 
 
-@dataclass(frozen=True)
 class Prefilter:
-    """Holds the runs of letters in which the first token of a target can end."""
+    """Looks for the runs of letters in which the first token of a target can end."""
 
-    runs: frozenset[bytes]
+    def __init__(self, runs: Collection[bytes]) -> None:
+        # The run of "do" in "don't" takes in the n.
+        self._pattern = re.compile(b" %bn?(?= )" % _any_of(sorted(runs)))
 
     def stretches(self, text: str) -> list[tuple[int, int]]:
         """The offsets of the first and last possible target, for each group that stands `APART`."""
         joined, breaks = _HYPHENATION.subn("", text if text.isascii() else text.translate(_OTHER_HYPHENS))
-        if breaks and not self.runs.isdisjoint(_blanked(joined).split()):
+        if breaks and self._pattern.search(_blanked(joined)):
             return [(0, len(text))]
-        if not (hits := self.runs.intersection((blanked := _blanked(text)).split())):
+        blanked = _blanked(text)
+        if not (offsets := [found.start() for found in self._pattern.finditer(blanked)]):
             return []
         # Folding may have moved the offsets, and markup hides a target from further off than any context.
-        if len(blanked) != len(text) or "{{" in text or "[[" in text or ("<" in text and "=" in text):
+        if len(blanked) != len(text) + 2 or "{{" in text or "[[" in text or ("<" in text and "=" in text):
             return [(0, len(text))]
         stretches: list[tuple[int, int]] = []
-        for at in sorted(at for hit in hits for at in _offsets(hit, b" %b " % blanked)):
+        for at in offsets:
             is_near = stretches and at - stretches[-1][1] < APART
             stretches.append((stretches.pop()[0] if is_near else at, at))
         return stretches
@@ -46,10 +48,8 @@ def prefilter_for(first_tokens: Collection[str], analyser: Analyser) -> Prefilte
     if not all(map(str.isascii, first_tokens)) or (forms := analyser.forms(*first_tokens)) is None:
         return None
     runs = [_blanked(spelling).split() for spelling in {*first_tokens, *forms}]
-    if not all(runs):
-        return None  # a target starts with punctuation or a number
-    # The run of "do" in "don't" takes in the n.
-    return Prefilter(frozenset(own[-1] + tail for own in runs for tail in (b"", b"n")))
+    # A target that starts with punctuation or a number has no run.
+    return Prefilter({own[-1] for own in runs}) if all(runs) else None
 
 
 def widened(text: str, first: int, last: int, margin: int) -> tuple[int, int]:
@@ -60,9 +60,17 @@ def widened(text: str, first: int, last: int, margin: int) -> tuple[int, int]:
 
 
 def _blanked(text: str) -> bytes:
-    """The folded text, with a space for all but ASCII letters."""
-    return (text if text.isascii() else fold(text)).encode("ascii", "replace").translate(_ONLY_LETTERS)
+    """The folded text with a space at each end, and a space for all but ASCII letters."""
+    return f" {text if text.isascii() else fold(text)} ".encode("ascii", "replace").translate(_ONLY_LETTERS)
 
 
-def _offsets(run: bytes, padded: bytes) -> Iterator[int]:
-    return (found.start() for found in re.finditer(b" %b(?= )" % run, padded))
+def _any_of(words: list[bytes]) -> bytes:
+    """A pattern for these sorted words that reads each letter once.
+
+    >>> _any_of([b"go", b"goes", b"went"])
+    b'(?:g(?:o(?:|es))|went)'
+    """
+    if len(words) == 1:
+        return words[0]
+    groups = groupby(words, key=lambda word: word[:1])
+    return b"(?:%b)" % b"|".join(first + _any_of([word[1:] for word in same]) for first, same in groups)

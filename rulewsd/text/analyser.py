@@ -17,7 +17,7 @@ from rulewsd.text.lemmas import ENGLISH, Dictionary, SimplemmaDictionary, dictio
 from rulewsd.text.passage import PLAIN, Annotation, Passage, Tokeniser
 from rulewsd.text.pos_tagger import fill_tags
 from rulewsd.text.spacy_model import SpacyModel, load_model
-from rulewsd.text.tokens import VERSION, memoised
+from rulewsd.text.tokens import VERSION, Memo
 
 
 def _version1_tags(*arguments: Any) -> None:
@@ -48,7 +48,7 @@ class Analyser:
         self._tokeniser = PLAIN if version == 1 else Tokeniser(dictionary)
         self._tagger = None if language != ENGLISH else _version1_tags if version == 1 else fill_tags
         self.fold, self.split = self._tokeniser.fold, self._tokeniser.split
-        self.lemma = self.listed_lemma = memoised(dictionary.lemma)
+        self.lemma = self.listed_lemma = Memo(dictionary.lemma).__getitem__
         self.is_known, self.is_lemma = dictionary.is_known, dictionary.is_lemma
         self.is_name, self.may_be_name = dictionary.is_name, dictionary.may_be_name
         self.forms, self.inflections = dictionary.forms, dictionary.inflections
@@ -77,7 +77,7 @@ class SpacyAnalyser(Analyser):
         super().__init__(model.language, version)
         self.model, self._model = model.name, model
         self.has_tags, self.has_parse = self.has_tags or model.has_tags, model.has_parse
-        self.lemma = memoised(self._lemma_alone)
+        self.lemma = Memo(self._lemma_alone).__getitem__
         self.forms = lambda *lemmas: None
 
     def _lemma_alone(self, word: str) -> str:

@@ -101,6 +101,8 @@ class EnglishDictionary(Dictionary):
 
     def lemma(self, token: str) -> str:
         word = self.fold(token)
+        if word[:1].isdigit():  # a third of all spellings in the news, and none is listed
+            return word
         entry = look_up(word)
         if not entry.classes:
             return _guessed_lemma(word, token)

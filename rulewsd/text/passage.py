@@ -11,7 +11,7 @@ from itertools import accumulate
 from rulewsd.errors import error
 from rulewsd.text.lemmas import Dictionary
 from rulewsd.text.sentences import sentence_starts
-from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, cut, fold, memoised, shared
+from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, Memo, cut, fold, shared
 
 UNTAGGED = ""  # the tag of a token that nobody has asked about yet
 TagFiller = Callable[[Sequence[str], list[str], int, int, tuple[int, int]], None]  # as `fill_tags`
@@ -56,7 +56,7 @@ class Tokeniser:
 
     def __init__(self, dictionary: Dictionary | None = None) -> None:
         self.dictionary = dictionary
-        self.fold = memoised(dictionary.fold if dictionary else fold)
+        self.fold = dictionary.fold if dictionary else Memo(fold).__getitem__
 
     def cut(self, text: str) -> tuple[list[str], list[str]]:
         """The text as gap, token, gap, ..., token, gap; and its tokens as they are spelt.
@@ -125,7 +125,7 @@ class Passage:
         else:
             self.starts, self.ends = annotation.starts, annotation.ends
             tokens = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
-        self.tokens = list(map(shared, tokens))
+        self.tokens = shared(tokens)
         self.words = list(map(tokeniser.fold, self.tokens))
         self.tags = [UNTAGGED] * len(self.words)
         if annotation is not None:

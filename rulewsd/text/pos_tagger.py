@@ -65,7 +65,8 @@ def describe(token: str, entry: LexiconEntry) -> Word:
     may_be_name = case not in "l." and (certain in NAMEABLE or SOMETIMES_NAME in entry.usage)
     if may_be_name or (certain in NAMEABLE and is_homograph(entry.classes)):
         certain = ""
-    return Word(shared(fold(token)), case, shared(entry.usage), shared(entry.classes), certain)
+    word, usage, classes = shared([fold(token), entry.usage, entry.classes])
+    return Word(word, case, usage, classes, certain)
 
 
 def is_homograph(classes: str) -> bool:

@@ -58,12 +58,14 @@ class Memo(dict[Key, Value]):
         return value
 
 
-shared = Memo[str, str](str).__getitem__  # one object for equal strings, which saves memory and comparisons
+_seen: dict[str, str] = {}
 
 
-def memoised(function: Callable[[str], str]) -> Callable[[str], str]:
-    """The function with a memo, whose results are `shared`."""
-    return Memo[str, str](lambda text: shared(function(text))).__getitem__
+def shared(tokens: list[str]) -> list[str]:
+    """The tokens, with one object for each spelling. That saves memory, and time in every look-up."""
+    if len(_seen) >= REMEMBERED_WORDS:
+        _seen.clear()
+    return list(map(_seen.setdefault, tokens, tokens))
 
 
 def _source(version: int, **classes: str) -> str:
@@ -117,7 +119,7 @@ def cut(text: str, version: int = VERSION) -> list[str]:
 def fold(text: str) -> str:
     """The form in which words are compared: lower case, NFC, straight quotes, no soft hyphens."""
     if text.isascii():
-        text = text.lower()
+        text = text if text.islower() else text.lower()
     else:
         # Python lowers the Turkish İ to an i with a second dot.
         text = normalize("NFC", normalize("NFC", text.translate(_STRAIGHT)).replace("İ", "i").lower())
@@ -130,7 +132,7 @@ def _fold_turkish(text: str) -> str:
 
 def folding(language: str, version: int) -> Callable[[str], str]:
     """The function that folds a language's words. In Turkish the capital I is that of the dotless ı."""
-    return _fold_turkish if language == "tr" and version != 1 else fold
+    return Memo(_fold_turkish if language == "tr" and version != 1 else fold).__getitem__
 
 
 def split(text: str) -> list[str]:
