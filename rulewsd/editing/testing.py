@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulewsd.corpus.findings import BadRecord
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.targets import locate
-from rulewsd.errors import Diagnostic
+from rulewsd.errors import BadRecord, Diagnostic
 from rulewsd.evaluation.scores import Share
 from rulewsd.explanation.decisions import explain_decision
 from rulewsd.interpreter.decision import Decision
