@@ -6,7 +6,7 @@ among the ones it names, and the tokens that gave the value are the reason.
 
 from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from rulewsd.document import NO_BACKGROUND, Background
@@ -52,9 +52,7 @@ class Occurrence:
     def sentence(self) -> range:
         """The tokens of the target's sentence that are within reach."""
         if self._sentence is None:
-            start, end = self.passage.sentences(self.first, self.stop)
-            left, right = self.first - self.reach, self.stop + self.reach
-            self._sentence = range(left if left > start else start, right if right < end else end)
+            self._sentence = range(*self.passage.sentences(self.first, self.stop, self.reach))
         return self._sentence
 
     def with_reach(self, reach: int) -> "Occurrence":
@@ -291,6 +289,7 @@ class Phrase(Feature):
                 return run
         return []
 
+    @lru_cache(1024)  # noqa: B019 (all instances are equal); each explanation asks anew
     def search_for(self, wanted: frozenset[str]) -> Search:
         others = tuple(value for value in wanted if not self.lists(value))
         listed = wanted.difference(others) if others else wanted

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -146,15 +147,15 @@ class TagRun:
         yield self._writer.end()
         notify([*self._writer.notes, *self._notes()])
 
-    def _batches(self, source: Input) -> Iterator[Batch[Record | Segment]]:
-        items: Iterable[Record | Segment]
+    def _batches(self, source: Input) -> Iterator[Batch[Any]]:
+        items: Iterable[Any]
         if source.kind == "records":
             items = source.records()
         else:
             items = source.segments(self._engine.knows, by_line=self._lines, reach=self._engine.reach)
-        watch = LanguageWatch(self._language, source.name)
-        for batch in batches(items, lambda item: item.text, _readiness(source.name)):
-            if batch.items and (doubt := watch.see(item.text for item in batch.items)):
+        watch, text_of = LanguageWatch(self._language, source.name), attrgetter("text")
+        for batch in batches(items, text_of, _readiness(source.name)):
+            if batch.items and (doubt := watch.see(map(text_of, batch.items))):
                 self._notify([doubt])
             yield batch
 

@@ -1,7 +1,7 @@
 """Layered rule files, run on a batch of paragraphs or records. `Tagger.reload` replaces the whole engine."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,16 +13,13 @@ from rulewsd.interpreter import occurrences as analysis
 from rulewsd.interpreter.compiled import CompiledBlock, FirstSense
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.finder import Finder
-from rulewsd.interpreter.lexicon import Candidate, Candidates, Span, is_all_words
-from rulewsd.interpreter.prefilter import APART, Prefilter, prefilter_for, widened
+from rulewsd.interpreter.lexicon import Candidate, Candidates, is_all_words
+from rulewsd.interpreter.prefilter import LONGEST_SENTENCE, Excerpt, Prefilter, prefilter_for
 from rulewsd.rules.model import RuleFile, Target
-from rulewsd.text import Analyser, Passage
-from rulewsd.text.stream import SPARE_TOKENS
+from rulewsd.text import Analyser
 from rulewsd.text.tokens import Memo
 
-EDGE = 5  # tokens; whether a sentence ends depends on fewer than these on each side
 WORTH_PREFILTER = 2000  # characters; a sentence or two are analysed sooner than a prefilter is made
-LONGEST_SENTENCE = 200  # tokens on each side of a target, so that text with no full stops gives short records
 
 
 class Engine:
@@ -53,10 +50,7 @@ class Engine:
 
     @cached_property
     def _prefilter(self) -> Prefilter | None:
-        """None for an all-words file, which has a target everywhere."""
-        if self.finder.all_words:
-            return None
-        return prefilter_for(self.finder.lexicon.first_tokens(), self.analyser)
+        return prefilter_for(self.finder, self.reach)
 
     def knows(self, word: str) -> bool:
         """Whether any file has a block or a first sense for a word of this spelling."""
@@ -89,49 +83,29 @@ class Engine:
 
         The record of a target that was found has its sentence or, unless `by_sentence`, only its word.
         """
-        plain = [len(one.text) for one in segments if one.annotation is None]
-        if len(plain) == len(segments) and sum(plain) >= WORTH_PREFILTER and (prefilter := self._prefilter):
-            found = (self._tag_stretches(one, prefilter.stretches(one.text)) for one in segments)
-        else:
-            passages = analysis.passages(segments, self.analyser)
-            found = (
-                self._tag(one, passage, spans, 0, range(one.start, one.stop))
-                for one, passage, spans in zip(
-                    segments, passages, self.finder.find_all(passages), strict=True
-                )
-            )
-        for segment, decisions in zip(segments, found, strict=True):
+        for segment, excerpts in zip(segments, self._excerpts(segments), strict=True):
+            decisions = []
+            for passage, origin, spans in excerpts:
+                for first, stop, candidates in spans:
+                    start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
+                    if segment.start <= start < segment.stop:
+                        background = background_at(segment.backgrounds, start)
+                        occurrence = Occurrence(passage, first, stop, self.reach, background)
+                        decisions.append(self._decide(None, start, end, occurrence, candidates))
             for decision in decisions if by_sentence else ():
                 decision.record = _sentence_record(decision)
             yield self._with_marked(segment, decisions) if segment.marked else decisions
 
-    def _tag_stretches(self, segment: Segment, stretches: Sequence[tuple[int, int]]) -> list[Decision]:
-        """Analyses each stretch with just so much of its context that nothing is decided otherwise."""
-        text, decisions = segment.text, []
-        for first, last in stretches:
-            own = range(max(segment.start, first - APART // 2), min(segment.stop, last + APART // 2))
-            margin = max(self.reach + EDGE, SPARE_TOKENS)
-            while True:
-                start, end = widened(text, first, last, margin)
-                passage = self.analyser.analyse(text[start:end])
-                found = self._tag(segment, passage, self.finder.find(passage), start, own)
-                if not any(_is_near_cut(one.occurrence, start > 0, end < len(text)) for one in found):
-                    break
-                margin *= 4
-            decisions += found
-        return decisions
-
-    def _tag(
-        self, segment: Segment, passage: Passage, spans: list[Span], origin: int, own: range
-    ) -> list[Decision]:
-        """Decides the targets that start in `own`. The passage is the segment's text from `origin` on."""
-        decisions, backgrounds = [], segment.backgrounds
-        for first, stop, candidates in spans:
-            start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
-            if own.start <= start < own.stop:
-                occurrence = Occurrence(passage, first, stop, self.reach, background_at(backgrounds, start))
-                decisions.append(self._decide(None, start, end, occurrence, candidates))
-        return decisions
+    def _excerpts(self, segments: Sequence[Segment]) -> Iterable[list[Excerpt]]:
+        """The parts of each segment that hold its targets."""
+        plain = [one.text for one in segments if one.annotation is None]
+        if len(plain) == len(segments) and sum(map(len, plain)) >= WORTH_PREFILTER and self._prefilter:
+            return map(self._prefilter.excerpts, plain)
+        # One step at a time for the whole batch keeps that step's tables in the processor's cache.
+        passages = analysis.passages(segments, self.analyser)
+        for passage in passages if self.finder.all_words else ():
+            passage.all_tags()
+        return [[Excerpt(passage, 0, self.finder.find(passage))] for passage in passages]
 
     def _with_marked(self, segment: Segment, found: list[Decision]) -> list[Decision]:
         """The decisions on a segment's marked records, and those that were found apart from them."""
@@ -184,21 +158,10 @@ class Engine:
         return self._blocks[key]
 
 
-def _is_near_cut(occurrence: Occurrence, cut_before: bool, cut_after: bool) -> bool:
-    """Whether a target's sentence or context comes so near a cut that the whole text might read otherwise."""
-    passage, reach = occurrence.passage, occurrence.reach
-    start, end = passage.sentences(occurrence.first, occurrence.stop)
-    start, end = max(start, occurrence.first - LONGEST_SENTENCE), min(end, occurrence.stop + LONGEST_SENTENCE)
-    return (cut_before and min(start - EDGE, occurrence.first - reach) < 0) or (
-        cut_after and max(end + EDGE, occurrence.stop + reach) > len(passage.words)
-    )
-
-
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
     """Where the target's sentence starts and ends in the passage's text."""
-    passage, first, stop = occurrence.passage, occurrence.first, occurrence.stop
-    start, end = passage.sentences(first, stop)
-    start, end = max(start, first - LONGEST_SENTENCE), min(end, stop + LONGEST_SENTENCE)
+    passage = occurrence.passage
+    start, end = passage.sentences(occurrence.first, occurrence.stop, LONGEST_SENTENCE)
     return passage.starts[start], passage.ends[end - 1]
 
 

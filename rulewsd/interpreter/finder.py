@@ -61,17 +61,11 @@ class Finder:
 
     def __init__(self, files: Sequence[RuleFile], analyser: Analyser) -> None:
         self.lexicon = Lexicon(files, analyser)
-        self._analyser = analyser
+        self.analyser = analyser
         self._all_words = list(map(is_all_words, files))
         self.all_words = any(self._all_words)
         self.named = Memo(self.lexicon.named).__getitem__
         self._ranked_by_tags = Memo(self._rank_by_tags)
-
-    def find_all(self, passages: Sequence[Passage]) -> list[list[Span]]:
-        """What `find` gives for each. One step at a time keeps its tables in the processor's cache."""
-        for passage in passages if self.all_words else ():
-            passage.all_tags()
-        return list(map(self.find, passages))
 
     def find(self, passage: Passage) -> list[Span]:
         """The passage's targets, from left to right, each with the words to ask in turn until one decides."""
@@ -87,7 +81,7 @@ class Finder:
             found = [
                 (first, stop, _rank_at(candidates, passage, first, stop)) for first, stop, candidates in spans
             ]
-        if found and self._analyser.version > 1:
+        if found and self.analyser.version > 1:
             found = self._in_prose(found, passage)
         return _without_overlaps(found)
 
@@ -108,7 +102,7 @@ class Finder:
         """A span's candidates in order, less the entries of all-words files that cannot be meant."""
         candidates, word, tags = span
         is_function = (
-            word in FUNCTION_WORDS if self._analyser.language == ENGLISH else tags[0] in FUNCTION_TAGS
+            word in FUNCTION_WORDS if self.analyser.language == ENGLISH else tags[0] in FUNCTION_TAGS
         )
         if is_function or len(tags) > 1:
             candidates = tuple(
@@ -142,7 +136,7 @@ class Finder:
             return False
         if written.istitle():
             return True
-        analyser = self._analyser
+        analyser = self.analyser
         if following.isupper() or title == start:
             is_name = analyser.may_be_name(word) or not analyser.is_known(word)
             return is_name and (len(word) > LONGEST_INITIALS or following.istitle())
@@ -155,7 +149,7 @@ class Finder:
     def _is_marked(self, word: str, occurrence: Occurrence) -> bool:
         passage, target = occurrence.passage, slice(occurrence.first, occurrence.stop)
         spellings = "".join(passage.words[target]), "".join(passage.lemmas[target])
-        return "".join(self._analyser.split(word)) in spellings
+        return "".join(self.analyser.split(word)) in spellings
 
 
 def _rank_at(candidates: Candidates, passage: Passage, first: int, stop: int) -> Candidates:

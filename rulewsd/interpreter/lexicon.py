@@ -110,7 +110,7 @@ class Lexicon:
     def named(self, word: str) -> list[Candidate]:
         """The words that are spelt so, in any case, and with spaces or underscores."""
         first, *others = self._split(word.replace("_", " ")) or [""]
-        node = reduce(self._step, others, self._trie(first))
+        node = self._walk(self._trie(first), others)
         candidates = [one for one in node.ends if one.priority is Priority.ITSELF] if node else []
         return list(_matching_case(candidates, word)) or candidates
 
@@ -179,7 +179,10 @@ class Lexicon:
             child = node.children[word] = self._node(child, node.depth + 1)
         if child or len(parts := self._parts(word)) == 1:
             return child
-        return reduce(self._step, parts, node)
+        return self._walk(node, parts)
+
+    def _walk(self, node: _TrieNode | None, words: Iterable[str]) -> _TrieNode | None:
+        return reduce(self._step, words, node)
 
     def _parts(self, word: str) -> Sequence[str]:
         """A word as we would cut it. Tokenised input may have "s/p" as one token, which to us is three."""
@@ -198,7 +201,7 @@ class Lexicon:
             ]
             return self._node(spellings + spaced, 1)
         first, *others = self._parts(word)
-        return reduce(self._step, others, self._trie(first)) if others else None
+        return self._walk(self._trie(first), others) if others else None
 
     def _in_tables(self, word: str) -> Iterator[Candidate]:
         """The first senses that start with this token. The tables are sorted, so they need no index."""
@@ -208,7 +211,8 @@ class Lexicon:
 
     def _node(self, spellings: Iterable[Candidate], depth: int) -> _TrieNode:
         """The node of some spellings whose first `depth` tokens are the same."""
-        ends, longer = [], defaultdict(list)
+        ends: list[Candidate] = []
+        longer = defaultdict[str, list[Candidate]](list)
         for one in spellings:
             rest = self._split(one.spelling)[depth:]
             (longer[rest[0]] if rest else ends).append(one)

@@ -182,10 +182,12 @@ class Passage:
         following = bisect_right(firsts, token)
         return firsts[following - 1], firsts[following] if following < len(firsts) else len(self.words)
 
-    def sentences(self, first: int, stop: int) -> tuple[int, int]:
-        """The range of the sentences that a run of tokens lies in. A target can hold a sentence's end."""
+    def sentences(self, first: int, stop: int, reach: int) -> tuple[int, int]:
+        """The range of the sentences that a run of tokens lies in, up to `reach` tokens on each side."""
         start, end = self.sentence(first)
-        return start, end if stop <= end else self.sentence(stop - 1)[1]
+        if stop > end:  # a target can hold a sentence's end
+            end = self.sentence(stop - 1)[1]
+        return max(start, first - reach), min(end, stop + reach)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The half-open range of the tokens that these characters touch; empty if they touch none."""

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from rulewsd import Tagger
 from rulewsd.interpreter import engine
-from rulewsd.interpreter.prefilter import prefilter_for, widened
-from rulewsd.rules import parse
+from rulewsd.interpreter.finder import Finder
+from rulewsd.interpreter.prefilter import prefilter_for
+from rulewsd.rules import Block, RuleFile, Target, parse
 from rulewsd.text import load_analyser
 
 PARTS = [
@@ -33,35 +34,40 @@ RULE = 'IF left_noun = "" OR NEAR "bank" THEN a\nOTHERWISE b\n'
 RULES = parse("".join(f'WORD "{word}"\n{RULE}' for word in ("line", "go on", "interest")))
 
 
-def narrowed(prefilter, text):
-    return [text[slice(*widened(text, *stretch, margin=1))].strip() for stretch in prefilter.stretches(text)]
+def finder_of(*words, version=2):
+    blocks = {Target(word): Block(Target(word)) for word in words}
+    return Finder([RuleFile(blocks=blocks)], load_analyser(version=version))
 
 
-def test_only_the_surroundings_of_possible_targets_are_kept():
-    prefilter = prefilter_for({"go", "line"}, load_analyser())
-    text = f"One day they WENT on in-line skates to town.{' Far off.' * 100} The lines were long."
-    assert narrowed(prefilter, text) == ["day they WENT on in-line skates", "off. The lines were"]
-    assert narrowed(prefilter, "A good airline.") == []
+def test_only_the_surroundings_of_possible_targets_are_analysed():
+    prefilter, far = prefilter_for(finder_of("go", "line"), reach=10), "Far off. " * 300
+    one, other = prefilter.excerpts(f"{far}They WENT on in-line skates. {far}The lines were long. {far}")
+    assert [[part.passage.tokens[first] for first, _, _ in part.spans] for part in (one, other)] == [
+        ["WENT", "line"],
+        ["lines"],
+    ]
+    assert len(one.passage.text) + len(other.passage.text) < 700
+    assert prefilter.excerpts("A good airline.") == []
 
 
 @pytest.mark.parametrize("token", ["%", "café"])
 def test_some_targets_cannot_be_filtered_for(token):
-    assert prefilter_for({token}, load_analyser()) is None
+    assert prefilter_for(finder_of(token), reach=10) is None
 
 
 @given(
     st.lists(st.sampled_from(PARTS), max_size=4), st.sampled_from(ENDINGS), st.sampled_from([1, 2]), st.data()
 )
 def test_no_word_or_lemma_slips_through(parts, ending, version, data):
-    analyser = load_analyser(version=version)
-    passage = analyser.analyse("".join(parts) + ending)
-    prefilter = prefilter_for({data.draw(st.sampled_from([*passage.words, *passage.lemmas, "%"]))}, analyser)
-    assert prefilter is None or narrowed(prefilter, passage.text)
+    passage = load_analyser(version=version).analyse("".join(parts) + ending)
+    word = data.draw(st.sampled_from([*passage.words, *passage.lemmas, "%"]))
+    prefilter = prefilter_for(finder_of(word, version=version), reach=10)
+    assert prefilter is None or prefilter.excerpts(passage.text)
 
 
 def assert_filtering_changes_nothing(text, monkeypatch):
     filtered = Tagger(RULES).tag(text)
-    monkeypatch.setattr(engine, "prefilter_for", lambda tokens, analyser: None)
+    monkeypatch.setattr(engine, "prefilter_for", lambda finder, reach: None)
     assert filtered
     assert filtered == Tagger(RULES).tag(text)
 
