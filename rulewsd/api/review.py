@@ -49,10 +49,7 @@ def review(
     `words` and a table of `senses` add words to the rule file, which then need not exist.
     """
     reading, data, suggest, words = take_reading(learning), listed(data), listed(suggest), names_of(words)
-    options = {name: learning[name] for name in learning.keys() - signature(learn).parameters}
-    if names_teacher(options):
-        options["unlabelled"] = options.get("unlabelled") or suggest
-    seed = Options.of(options).seed  # a bad option fails now, not after the first label
+    seed = _checked(learning, suggest).seed
     if not suggest and (words or senses is not None):
         raise error("there is no text to label", "add --suggest TEXT")
     file = _rule_file(rules, bool(suggest), learning)
@@ -79,6 +76,14 @@ def review(
         pages = Pages(session, labelling, can_rename=sense_map is None)
         pages.page(progress)
         return Review(Views(session, labelling, pages, retrainer.prepare).app(), port)
+
+
+def _checked(learning: Mapping[str, Any], text: Sources) -> Options:
+    """The options of learning, so that a bad one fails now and not after the first label."""
+    options = {name: learning[name] for name in learning.keys() - signature(learn).parameters}
+    if names_teacher(options):
+        options["unlabelled"] = options.get("unlabelled") or text
+    return Options.of(options)
 
 
 def _rule_file(path: PathLike, may_be_new: bool, learning: Mapping[str, Any]) -> RuleFile:

@@ -11,7 +11,7 @@ from rulewsd.errors import counted, error
 from rulewsd.explanation.prose import PARTS_OF_SPEECH, Clause, outline, quoted, say, say_figure, written
 from rulewsd.files import trees_path
 from rulewsd.learning.tree_file import WordTree, load_trees
-from rulewsd.reporting.masking import NO_MASK, Mask
+from rulewsd.reporting.masking import NO_MASK, TextMask
 from rulewsd.reporting.pictures import Box, InnerNode, Leaf, Picture
 from rulewsd.rules import Block, Condition, Lists, Match, Or, Otherwise, Rule, RuleFile, Target, matches_in
 
@@ -58,7 +58,7 @@ class BlockDiagrams:
         first: int = 1,
         link: Link = lambda number: None,
         senses: Iterable[str] = (),
-        mask: Mask = NO_MASK,
+        mask: TextMask = NO_MASK,
     ) -> None:
         self._block, self._lists = block, block.scope(lists)
         self._first, self._link, self._mask = first, link, mask

@@ -16,7 +16,7 @@ GRAMMAR_TAGS = frozenset({"DET", "ADP", "PRON", "CCONJ", "SCONJ"})  # no name, e
 WORD = re.compile(r"[^\W_]+")
 
 
-class Mask:
+class TextMask:
     """Gives the form in which a page shows each thing that comes from a rule file.
 
     With no `ordinary` words, it changes nothing. With them, any other value becomes `[hidden N]`, where N
@@ -91,12 +91,12 @@ class Mask:
         return self._hidden.setdefault(value, pattern.format(len(self._hidden) + 1))
 
 
-NO_MASK = Mask()
+NO_MASK = TextMask()
 
 
 def mask_for(
     engine: Engine, targets: Sequence[Target] | None, old: RuleFile | None, scores: Scores, is_training: bool
-) -> Mask:
+) -> TextMask:
     """The mask for a page without text. Only the whole of the training text can clear a word."""
     from rulewsd.learning.lists import KINDS  # no other page needs the learner
 
@@ -112,7 +112,7 @@ def mask_for(
         for one in blocks
     )
     passages = dict.fromkeys(one.decision.occurrence.passage for one in scores.outcomes)
-    return Mask(() if has_other_text else _ordinary_words(passages, engine.analyser), names)
+    return TextMask(() if has_other_text else _ordinary_words(passages, engine.analyser), names)
 
 
 def _ordinary_words(passages: Collection[Passage], analyser: Analyser) -> set[str]:

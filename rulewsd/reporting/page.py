@@ -27,11 +27,10 @@ from rulewsd.evaluation.tables import percent, span
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.reporting.charts import curve_chart
-from rulewsd.reporting.concordance import concordance
 from rulewsd.reporting.masking import NO_MASK, mask_for
 from rulewsd.reporting.overview import Overview, keys_of, sections_of
 from rulewsd.reporting.pictures import InnerNode, Picture, rows_of
-from rulewsd.reporting.section import Section
+from rulewsd.reporting.section import Section, concordance
 from rulewsd.reporting.subject import Basis, Subject, basis_of
 from rulewsd.rules import RuleFile, Target
 

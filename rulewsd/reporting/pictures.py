@@ -76,7 +76,7 @@ class InnerNode:
 Box = InnerNode | Leaf
 
 
-class Row(NamedTuple):
+class QuestionRow(NamedTuple):
     """A question and its smaller branch, which is drawn beside it. The other branch goes on below."""
 
     question: InnerNode
@@ -85,15 +85,15 @@ class Row(NamedTuple):
     onward: str
 
 
-def rows_of(box: Box) -> tuple[list[Row], Leaf]:
+def rows_of(box: Box) -> tuple[list[QuestionRow], Leaf]:
     """The chain of questions that starts at a box, and the answer in which it ends."""
     rows = []
     while isinstance(box, InnerNode):
         if _leaves(box.yes) <= _leaves(box.no):
-            rows.append(Row(box, "yes", box.yes, "no"))
+            rows.append(QuestionRow(box, "yes", box.yes, "no"))
             box = box.no
         else:
-            rows.append(Row(box, "no", box.no, "yes"))
+            rows.append(QuestionRow(box, "no", box.no, "yes"))
             box = box.yes
     return rows, box
 

@@ -1,16 +1,20 @@
-"""All that a report says of one word: its senses, its rules with their figures, its lists, cues and tests."""
+"""All that a report says of one word: its senses, rules, sentences, lists, cues and tests."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby, islice
+from pathlib import PurePath
 from typing import Literal, NamedTuple
+from unicodedata import bidirectional
 
 from rulewsd.editing.testing import records_of
 from rulewsd.evaluation.changes import SIGNIFICANT
 from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.rule_scores import RuleScore, rule_scores
 from rulewsd.evaluation.scores import Outcome, SenseScore, Share, WordScore
+from rulewsd.explanation.decisions import explain_decision
 from rulewsd.explanation.prose import Clause, outline, say, written
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.reporting.charts import Chart, size_chart
@@ -65,6 +69,30 @@ class Step:
         """First any harm that the rule surely does, and then the least error rate that its figures prove."""
         assert self.measure
         return max(0, -(self.cost or 0)) * self.cost_is_sure, 1 - self.measure.share.interval[1]
+
+
+class ConcordanceLine:
+    """One labelled sentence, cut at its target so that it lines up with others, and why it got its sense."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.decision, self.right, self.gold = outcome.decision, outcome.right, outcome.gold
+        why, record = explain_decision(self.decision), self.decision.record
+        parts = why.segments()
+        at = [role for _, role in parts].index("target")
+        self.before, self.target, self.after = parts[:at], parts[at][0], parts[at + 1 :]
+        self.reason = why.reason
+        self.right_to_left = bidirectional(self.target[0]) in ("R", "AL")
+        self.place = ":".join(str(part) for part in (PurePath(record.file).name, record.line) if part)
+
+
+def concordance(outcomes: Iterable[Outcome], subject: Subject) -> list[ConcordanceLine]:
+    """The lines that the page shows, in groups with the same label and answer. Each group is cut short."""
+
+    def label_and_answer(one: Outcome) -> tuple[str, str]:
+        return one.gold, one.decision.sense or ""
+
+    groups = groupby(sorted(outcomes, key=label_and_answer), label_and_answer) if subject.text else ()
+    return [ConcordanceLine(one) for _, group in groups for one in islice(group, subject.most_sentences)]
 
 
 class ListCard(NamedTuple):

@@ -12,7 +12,7 @@ from rulewsd.evaluation.scores import Share, WordScore, total
 from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree, load_trees
-from rulewsd.reporting.masking import NO_MASK, Mask
+from rulewsd.reporting.masking import NO_MASK, TextMask
 from rulewsd.rules import Block, Figure, RuleFile, Target
 
 # `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
@@ -55,7 +55,7 @@ class Subject:
         basis: Basis | None = None,
         *,
         trees: Mapping[Target, WordTree] | None = None,
-        mask: Mask = NO_MASK,
+        mask: TextMask = NO_MASK,
         most_sentences: int | None = MOST_SENTENCES,
         old: RuleFile | None = None,
     ) -> None:
