@@ -96,7 +96,7 @@ class BatchTagger:
             case None, _:
                 return _why_not(decision)
             case "definition", _:
-                return f"defined as {decision.occurrence.background.long_form(decision.form)}"
+                return f"defined as {decision.occurrence.background.long_form(decision.occurrence.form)}"
             case "cues", _:
                 return "CUES"
             case _, Rule() as rule:

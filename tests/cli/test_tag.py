@@ -276,3 +276,9 @@ def test_with_no_rule_file_it_says_how_to_make_one(tmp_path, monkeypatch):
     monkeypatch.chdir(empty)
     result = CliRunner().invoke(main, ["tag"], input="A bank.")
     assert (result.exit_code, "rulewsd learn DATA" in result.stderr) == (2, True)
+
+
+def test_a_definition_in_running_text_is_named_as_the_rule():
+    Path("senses.rules").write_text('WORD "MS"\nSENSE multiple_sclerosis\nSENSE other\nOTHERWISE other\n')
+    (row,) = map(json.loads, tag("--format", "jsonl", input="Multiple sclerosis (MS).").stdout.splitlines())
+    assert (row["sense"], row["rule"]) == ("multiple_sclerosis", "defined as multiple sclerosis")
