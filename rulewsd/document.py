@@ -47,6 +47,7 @@ class Background(NamedTuple):
 
     headings: tuple[Heading, ...] = ()  # of the open sections, the outermost first
     long_forms: Mapping[str, str] = {}
+    initials: frozenset[str] = frozenset()  # with which a defined abbreviation can start
 
     def long_form(self, short_form: str) -> str | None:
         """The latest definition of an abbreviation, which may be plural or have full stops."""
@@ -55,9 +56,11 @@ class Background(NamedTuple):
     def after(self, found: Heading | Definition) -> "Background":
         if isinstance(found, Heading):
             outer = (heading for heading in self.headings if heading.level < found.level)
-            return Background((*outer, found), self.long_forms)
+            return self._replace(headings=(*outer, found))
         defined = {_key(found.short_form): normalised(found.long_form)}
-        return Background(self.headings, {**self.long_forms, **defined})
+        return Background(
+            self.headings, {**self.long_forms, **defined}, self.initials | {found.short_form[0], "."}
+        )
 
 
 Backgrounds = tuple[tuple[int, Background], ...]  # each with the offset in a text from which it holds

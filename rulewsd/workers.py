@@ -62,12 +62,18 @@ class Workers(Generic[Item, Result]):
 
     Use it in a `with` statement. Each worker gets the function once, and so keeps whatever that has cached.
     Local processes start only when they are first needed, and by default there is one for each core.
+    They collect garbage after each item, unless told that the function never `makes_cycles` of references.
     """
 
     def __init__(
-        self, function: Callable[[Item], Result], jobs: int | None = None, scheduler: str | None = None
+        self,
+        function: Callable[[Item], Result],
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        *,
+        makes_cycles: bool = True,
     ) -> None:
-        self._function, self._jobs = function, jobs
+        self._function, self._jobs, self._makes_cycles = function, jobs, makes_cycles
         self._cleanup = ExitStack()
         self._cluster = None
         self._patience = WORTH_SHARING * FORKING if scheduler is None and _may_fork() else WORTH_SHARING
@@ -125,7 +131,7 @@ class Workers(Generic[Item, Result]):
     def _submit(self) -> Submit[Item, Result]:
         if self._cluster:
             return self._cluster.serve(self._function)
-        return self._cleanup.enter_context(_processes(self._function, self.count))
+        return self._cleanup.enter_context(_processes(self._function, self.count, self._makes_cycles))
 
 
 def _until_pause(batch: Batch[Any], following: Iterator[Batch[Any]]) -> Iterator[Any]:
@@ -136,7 +142,9 @@ def _until_pause(batch: Batch[Any], following: Iterator[Batch[Any]]) -> Iterator
 
 
 @contextmanager
-def _processes(function: Callable[[Item], Result], count: int) -> Iterator[Submit[Item, Result]]:
+def _processes(
+    function: Callable[[Item], Result], count: int, collect: bool
+) -> Iterator[Submit[Item, Result]]:
     """Starts local processes that run the function. After any failure they are killed, and not awaited."""
     from multiprocessing import get_context
 
@@ -150,7 +158,7 @@ def _processes(function: Callable[[Item], Result], count: int) -> Iterator[Submi
         env={name: os.environ.get(name, "1") for name in THREAD_SETTINGS},
     )
     try:
-        yield lambda item: pool.submit(_work, item).result
+        yield lambda item: pool.submit(_work, item, collect).result
     except BaseException as cause:
         pool.shutdown(kill_workers=True)
         if isinstance(cause, BrokenProcessPool):
@@ -182,8 +190,9 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _work(item: Any) -> Any:
+def _work(item: Any, collect: bool) -> Any:
     result = _function(item)
-    gc.collect()
+    if collect:
+        gc.collect()
     gc.freeze()  # loky collects garbage every second, and need not search what the function has cached
     return result

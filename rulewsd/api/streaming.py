@@ -134,7 +134,7 @@ class TagRun:
     ) -> Generator[str, None, None]:
         """The output, part by part. Close it to end the workers. `reading` is for `open_inputs`."""
         last, find, notify = "\n\n", self._engine.targets, self._notify
-        with Workers(BatchTagger(self._engine, self._format), jobs, scheduler) as workers:
+        with Workers(BatchTagger(self._engine, self._format), jobs, scheduler, makes_cycles=False) as workers:
             for source in open_inputs(sources, language=self._language, find=find, notify=notify, **reading):
                 if self._format in ("text", "conllu") and not last.endswith(("\n\n", "\n\r\n")):
                     yield "\n" if last.endswith("\n") else "\n\n"  # each file's text starts a paragraph

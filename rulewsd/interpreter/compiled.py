@@ -44,8 +44,9 @@ class CompiledBlock:
         if self.needed_of_input:
             self._check_input(occurrence)
         verdict = self._decider.decide(occurrence)
-        background = occurrence.background
-        long_form = background.long_form(occurrence.form) if background.long_forms else None
+        if occurrence.passage.tokens[occurrence.first][:1] not in occurrence.background.initials:
+            return verdict
+        long_form = occurrence.background.long_form(occurrence.form)
         if not long_form or (verdict and verdict.decided_by == "rule" and verdict.sense == UNTAGGED):
             return verdict
         sense = self._defined_sense(long_form)

@@ -74,6 +74,9 @@ class _Compiler:
             key: feature.search_for(first if all(one is first for one in others) else first.union(*others))
             for key, (feature, (first, *others)) in wanted.items()
         }
+        self.word_searches = [
+            self._searches[key] for key, (feature, _) in wanted.items() if not feature.needs
+        ]
 
     def _key(self, match: Match) -> tuple[str, str | None]:
         return match.feature.name, match.list_name if match.list_name in self._shared else None
@@ -123,6 +126,13 @@ def _needs_tags(condition: Condition) -> bool:
     return any(match.feature.needs == "tags" for match in matches_in(condition))
 
 
+def _needs_words(condition: Condition) -> bool:
+    """Whether it is sure to fail where the features that need neither tags nor a parse find nothing."""
+    return isinstance(condition, Match | Count) and not any(
+        one.feature.needs for one in matches_in(condition)
+    )
+
+
 def _found_at(occurrence: Occurrence) -> _Found:
     found = _Found()
     found.occurrence = occurrence
@@ -145,6 +155,13 @@ class Decider:
         self.block, otherwise = block, block.otherwise
         compiler = _Compiler(block.matches(), block.scope(lists), lists)
         self._rules = [(compiler.test(one.condition), Verdict(one.sense, "rule", one)) for one in block.rules]
+        # Mostly none of the block's words is there, and then few rules are worth trying.
+        self._word_searches = compiler.word_searches
+        self._wordless_rules = [
+            one
+            for one, rule in zip(self._rules, block.rules, strict=True)
+            if not _needs_words(rule.condition)
+        ]
         self._default = Verdict(otherwise.sense, "default", otherwise) if otherwise else None
         self._cue_lists = {listed.sense: listed for listed in block.cue_lists}
         self._tested: list[tuple[Test, CueHit]] = []  # the cues that score once, if they hold
@@ -160,7 +177,8 @@ class Decider:
     def decide(self, occurrence: Occurrence) -> Verdict | None:
         """The block's verdict; None where no rule matches and the block has no `OTHERWISE`."""
         found = _found_at(occurrence)
-        for holds, verdict in self._rules:
+        has_words = any(map(found.__getitem__, self._word_searches))
+        for holds, verdict in self._rules if has_words else self._wordless_rules:
             if holds(found):
                 return verdict
         otherwise = self.block.otherwise

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from rulewsd.corpus import Record, Segment
 from rulewsd.document import background_at
@@ -35,8 +35,10 @@ class Engine:
         self.finder = Finder(self.files, self.analyser)
         self.min_precision = min_precision
         self._lacking = lacking(self.analyser)
-        self._compiled = Memo(self._compile)  # by candidate; those of one word share its block
-        self._blocks: dict[tuple[int, Target], CompiledBlock] = {}
+        once = cache(self._compile)  # for all the spellings of a word
+        self._compiled = Memo[Candidate, CompiledBlock | FirstSense](
+            lambda one: once(one.target, one.layer, one.in_table)
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the rules as they were loaded, and compiles them itself."""
@@ -84,12 +86,13 @@ class Engine:
         The record of a target that was found has its sentence or, unless `by_sentence`, only its word.
         """
         for segment, excerpts in zip(segments, self._excerpts(segments), strict=True):
-            decisions = []
+            decisions, backgrounds = [], segment.backgrounds
+            only = backgrounds[0][1] if len(backgrounds) == 1 else None
             for passage, origin, spans in excerpts:
                 for first, stop, candidates in spans:
                     start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
                     if segment.start <= start < segment.stop:
-                        background = background_at(segment.backgrounds, start)
+                        background = only or background_at(backgrounds, start)
                         occurrence = Occurrence(passage, first, stop, self.reach, background)
                         decisions.append(self._decide(None, start, end, occurrence, candidates))
             for decision in decisions if by_sentence else ():
@@ -149,13 +152,11 @@ class Engine:
             decision.sense = None
         return decision
 
-    def _compile(self, candidate: Candidate) -> CompiledBlock | FirstSense:
-        file, target = self.files[candidate.layer], candidate.target
-        if candidate.in_table:
-            return FirstSense(file, target)
-        if (key := (candidate.layer, target)) not in self._blocks:
-            self._blocks[key] = CompiledBlock(file, file.blocks[target], self._lacking)
-        return self._blocks[key]
+    def _compile(self, target: Target, layer: int, in_table: bool) -> CompiledBlock | FirstSense:
+        file = self.files[layer]
+        return (
+            FirstSense(file, target) if in_table else CompiledBlock(file, file.blocks[target], self._lacking)
+        )
 
 
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:

@@ -137,6 +137,9 @@ class Lexicon:
     def _opening(self, token: _Token) -> tuple[Candidates, KeysView[str]] | None:
         """The words that a token could be alone, and the second tokens of longer ones, if there are any."""
         form, word, lemma = self._spelt(token)
+        is_plain = not self._tables and (both := word + lemma).isascii() and both.isalpha()
+        if is_plain and word not in self._spellings and lemma not in self._spellings:
+            return None  # as nearly all do, where the rules are for a few words
         written, inflected = self._roots(word, lemma)
         if not (written or inflected):
             return None
