@@ -62,12 +62,7 @@ class Occurrence:
     @property
     def context(self) -> range:
         """The target's tokens, and those within reach of it."""
-        return self.window(self.reach)
-
-    def window(self, distance: int) -> range:
-        """The target's tokens, and so many on each side as far as the passage goes."""
-        left, right, count = self.first - distance, self.stop + distance, len(self.passage.words)
-        return range(left if left > 0 else 0, right if right < count else count)
+        return range(max(0, self.first - self.reach), min(self.stop + self.reach, len(self.passage.words)))
 
     @property
     def form(self) -> str:
@@ -201,12 +196,10 @@ class Near(Feature):
         return "NEAR" if self.within is None else f"NEAR WITHIN {self.within}"
 
     def tokens(self, occurrence: Occurrence) -> Sequence[int]:
-        window = (
-            occurrence.context
-            if self.within is None
-            else occurrence.window(min(self.within, occurrence.reach))
-        )
-        return [*range(window.start, occurrence.first), *range(occurrence.stop, window.stop)]
+        if self.within is not None and self.within < occurrence.reach:
+            occurrence = occurrence.with_reach(self.within)
+        context = occurrence.context
+        return [*range(context.start, occurrence.first), *range(occurrence.stop, context.stop)]
 
     def _spellings(self, occurrence: Occurrence) -> list[str]:
         """The words and lemmas of those tokens."""
@@ -292,23 +285,18 @@ class Phrase(Feature):
     @lru_cache(1024)  # noqa: B019 (all instances are equal); each explanation asks anew
     def search_for(self, wanted: frozenset[str]) -> Search:
         others = tuple(value for value in wanted if not self.lists(value))
-        listed = wanted.difference(others) if others else wanted
-        # A listed phrase has a token next to the target, and at most occurrences none of those is there.
-        sides = [f" {value} ".split(f" {TARGET} ") for value in listed]
+        short = wanted.difference(others) if others else wanted
+        # A short phrase has a token next to the target, and at most occurrences none of those is there.
+        sides = [f" {value} ".split(f" {TARGET} ") for value in short]
         before = {word for left, _ in sides for word in (left[1:], left.rpartition(" ")[2])}
         after = {word for left, right in sides if not left for word in (right[:-1], right.partition(" ")[0])}
 
         def search(occurrence: Occurrence) -> Set[str]:
             words, lemmas = occurrence.passage.words, occurrence.passage.lemmas
-            left, right = occurrence.first - 1, occurrence.stop % len(words)
-            found: frozenset[str] = frozenset()
-            if (
-                words[left] in before
-                or lemmas[left] in before
-                or words[right] in after
-                or lemmas[right] in after
-            ):
-                found = listed.intersection(self.values(occurrence))
+            left, right = occurrence.first - 1, occurrence.stop % len(words)  # at an edge, any token will do
+            fits = words[left] in before or lemmas[left] in before
+            fits = fits or words[right] in after or lemmas[right] in after
+            found = short.intersection(self.values(occurrence) if fits else ())
             return found.union(one for one in others if self.locate(occurrence, one)) if others else found
 
         return search

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from time import process_time, sleep
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 
 from rulewsd.errors import RulewsdError, error
 
@@ -61,7 +62,7 @@ class Workers(Generic[Item, Result]):
     """Maps one function over items in `jobs` processes, or on the Dask cluster of a `scheduler`.
 
     Use it in a `with` statement. Each worker gets the function once, and so keeps whatever that has cached.
-    Local processes start only when they are first needed, and by default there is one for each core.
+    Local processes start when they are first needed: one for each core by default, or as in joblib for -1.
     They collect garbage after each item, unless told that the function never `makes_cycles` of references.
     """
 
@@ -93,11 +94,16 @@ class Workers(Generic[Item, Result]):
         """How many items can be worked on at once."""
         if self._cluster:
             return self._cluster.threads()
-        if self._jobs:
-            return self._jobs
+        if self._jobs == 1:
+            return 1
+        from multiprocessing import current_process
+
         from loky import cpu_count  # unlike that of `os`, it knows a container's limit
 
-        return int(cpu_count())
+        if current_process().daemon:  # such as a worker of another pool, which may have no children
+            return 1
+        jobs = self._jobs or -1
+        return jobs if jobs > 0 else max(1, int(cpu_count()) + 1 + jobs)
 
     def map(self, items: Iterable[Item]) -> Iterator[Result]:
         """The results, in order. It reads only a few items ahead, and does the work itself for one job."""
@@ -157,14 +163,32 @@ def _processes(
         initargs=(function, os.getpid(), gc.get_threshold()),
         env={name: os.environ.get(name, "1") for name in THREAD_SETTINGS},
     )
+
+    def submit(item: Item) -> Callable[[], Result]:
+        with _interrupts_held():  # the first call starts the workers, and half a pool cannot be shut down
+            return cast(Callable[[], Result], pool.submit(_work, item, collect).result)
+
     try:
-        yield lambda item: pool.submit(_work, item, collect).result
+        yield submit
     except BaseException as cause:
         pool.shutdown(kill_workers=True)
         if isinstance(cause, BrokenProcessPool):
             raise error("a worker was killed, perhaps for want of memory", "try fewer --jobs") from cause
         raise
     pool.shutdown()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Puts off a Ctrl-C until the end of the block, where the system can."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def _may_fork() -> bool:

@@ -113,10 +113,15 @@ def test_every_value_that_a_feature_lists_can_be_located(left, right, feature):
         assert feature.locate(found, value)
 
 
-@given(WORDS, WORDS, st.sets(WORDS.map(" ".join), max_size=5), st.sampled_from([Near(), Near(2), Phrase()]))
-def test_a_search_finds_what_is_listed_or_can_be_located(left, right, others, feature):
+@given(
+    WORDS,
+    WORDS,
+    st.sets(WORDS.filter(lambda words: words.count("_") <= 1).map(" ".join), max_size=5),
+    st.sampled_from([Near(), Near(2), Phrase()]),
+)
+def test_a_search_finds_just_what_can_be_located(left, right, others, feature):
     found = occurrence(" ".join([*left, "[bank]", *right]))
     listed = set(feature.values(found))
-    located = {value for value in others if not feature.lists(value) and feature.locate(found, value)}
-    assert feature.search_for(frozenset(others))(found) == located | (listed & others)
+    located = {value for value in others if feature.locate(found, value)}
+    assert feature.search_for(frozenset(others))(found) == located
     assert all(feature.search_for(frozenset({value}))(found) == {value} for value in listed)

@@ -1,6 +1,8 @@
 """Mapping a function in other processes, be they forked or started anew."""
 
+import multiprocessing
 import os
+import signal
 from itertools import count, islice
 from time import monotonic, sleep
 
@@ -23,6 +25,35 @@ def test_results_come_in_order_and_one_job_needs_no_other_process(jobs):
         items, processes = zip(*pool.map(range(50)), strict=True)
     assert items == tuple(range(50))
     assert (os.getpid() in processes) == (jobs == 1)
+
+
+def test_a_negative_number_of_jobs_counts_back_from_all_cores():
+    assert Workers(str, -1).count == Workers(str).count
+    assert Workers(str, -10_000).count == 1
+
+
+def test_a_process_that_may_have_no_children_does_the_work_itself(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    with Workers(lambda item: os.getpid(), 2) as pool:
+        assert list(pool.map([1])) == [os.getpid()]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX can hold back a signal")
+def test_ctrl_c_as_the_workers_start_leaves_none_behind(monkeypatch):
+    def start_and_interrupt(process):
+        start(process)
+        started.append(process)
+        signal.raise_signal(signal.SIGINT)
+
+    start, started = multiprocessing.process.BaseProcess.start, []
+    monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", start_and_interrupt)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with pytest.raises(KeyboardInterrupt), Workers(sleep, 2) as pool:
+            list(pool.map([100]))
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert [process.is_alive() for process in started] == [False, False]
 
 
 def test_only_a_few_items_are_read_ahead():

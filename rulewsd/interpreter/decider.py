@@ -49,7 +49,9 @@ class _Found(dict[Search, Set[str]]):
     """What each search finds at one occurrence. A search is run when a condition first asks for it."""
 
     __slots__ = ("occurrence",)
-    occurrence: Occurrence
+
+    def __init__(self, occurrence: Occurrence) -> None:
+        self.occurrence = occurrence
 
     def __missing__(self, search: Search) -> Set[str]:
         values = self[search] = search(self.occurrence)
@@ -128,21 +130,14 @@ def _needs_tags(condition: Condition) -> bool:
 
 def _needs_words(condition: Condition) -> bool:
     """Whether it is sure to fail where the features that need neither tags nor a parse find nothing."""
-    return isinstance(condition, Match | Count) and not any(
-        one.feature.needs for one in matches_in(condition)
-    )
-
-
-def _found_at(occurrence: Occurrence) -> _Found:
-    found = _Found()
-    found.occurrence = occurrence
-    return found
+    needs = (match.feature.needs for match in matches_in(condition))
+    return isinstance(condition, Match | Count) and not any(needs)
 
 
 def predicate(condition: Condition, lists: Lists) -> Callable[[Occurrence], bool]:
     """The condition as a function of an occurrence. For a block's conditions, pass `block.scope(...)`."""
     holds = _Compiler(matches_in(condition), lists, {}).test(condition)
-    return lambda occurrence: holds(_found_at(occurrence))
+    return lambda occurrence: holds(_Found(occurrence))
 
 
 class Decider:
@@ -157,11 +152,8 @@ class Decider:
         self._rules = [(compiler.test(one.condition), Verdict(one.sense, "rule", one)) for one in block.rules]
         # Mostly none of the block's words is there, and then few rules are worth trying.
         self._word_searches = compiler.word_searches
-        self._wordless_rules = [
-            one
-            for one, rule in zip(self._rules, block.rules, strict=True)
-            if not _needs_words(rule.condition)
-        ]
+        pairs = zip(self._rules, block.rules, strict=True)
+        self._wordless_rules = [one for one, rule in pairs if not _needs_words(rule.condition)]
         self._default = Verdict(otherwise.sense, "default", otherwise) if otherwise else None
         self._cue_lists = {listed.sense: listed for listed in block.cue_lists}
         self._tested: list[tuple[Test, CueHit]] = []  # the cues that score once, if they hold
@@ -176,7 +168,7 @@ class Decider:
 
     def decide(self, occurrence: Occurrence) -> Verdict | None:
         """The block's verdict; None where no rule matches and the block has no `OTHERWISE`."""
-        found = _found_at(occurrence)
+        found = _Found(occurrence)
         has_words = any(map(found.__getitem__, self._word_searches))
         for holds, verdict in self._rules if has_words else self._wordless_rules:
             if holds(found):

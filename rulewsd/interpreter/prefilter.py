@@ -62,7 +62,7 @@ class Prefilter:
 
     def _excerpt(self, text: str, first: int, last: int) -> Excerpt:
         """The targets of one group. The margin of words grows until it holds their sentences."""
-        own, margin = range(first - APART // 2, last + APART // 2), max(self._reach + EDGE, SPARE_TOKENS)
+        own, margin = range(first - APART // 2, last + APART // 2), max(self._reach, SPARE_TOKENS)
         while True:
             before, after = text[:first].rsplit(maxsplit=margin + 1), text[last:].split(maxsplit=margin + 1)
             start = len(before[0]) if len(before) > margin + 1 else 0

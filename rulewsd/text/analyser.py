@@ -21,9 +21,9 @@ from rulewsd.text.tokens import VERSION, Memo
 
 
 def _version1_tags(*arguments: Any) -> None:
-    from rulewsd.text.version1_tagger import tagger  # it imports numpy, which is slow
+    from rulewsd.text.version1_tagger import fill_tags  # it loads numpy and its weights, which is slow
 
-    tagger().fill(*arguments)
+    fill_tags(*arguments)
 
 
 class Analyser:

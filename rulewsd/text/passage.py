@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rulewsd.errors import error
 from rulewsd.text.lemmas import Dictionary
@@ -148,16 +148,11 @@ class Passage:
             self._tagger(self.tokens, self.tags, token, token + 1, self.sentence(token))
         return self.tags[token]
 
-    def tag_sentence(self, token: int) -> None:
-        """Fill in all the missing tags of this token's sentence."""
-        if self._tagger:
-            sentence = self.sentence(token)
-            self._tagger(self.tokens, self.tags, *sentence, sentence)
-
     def all_tags(self) -> list[str]:
         """`tags`, with every missing one filled in."""
-        for first in () if all(self.tags) else self.sentence_starts:
-            self.tag_sentence(first)
+        if self._tagger and not all(self.tags):
+            for sentence in pairwise([*self.sentence_starts, len(self.words)]):
+                self._tagger(self.tokens, self.tags, *sentence, sentence)
         return self.tags
 
     @cached_property

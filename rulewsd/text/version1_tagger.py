@@ -83,26 +83,22 @@ class _Pass:
         return np.asarray(weights.sum(axis=0, dtype=np.int16))
 
 
-class Version1Tagger:
-    def __init__(self) -> None:
-        self._attributes = Memo[str, bytes](lambda token: np.array(_attributes(token), np.uint32).tobytes())
-        self._first, self._second = _Pass("first", FIRST_PASS), _Pass("second", SECOND_PASS)
-
-    def fill(
-        self, tokens: Sequence[str], tags: list[str], first: int, stop: int, sentence: tuple[int, int]
-    ) -> None:
-        """Fill in the blank tags of the whole sentence."""
-        start, end = sentence
-        rows = map(self._attributes.__getitem__, [*[""] * GAP, *tokens[start:end], *[""] * GAP])
-        table = np.frombuffer(bytearray().join(rows), np.uint32).reshape(-1, len(ATTRIBUTES))
-        real = np.arange(GAP, len(table) - GAP)
-        scores = self._first.scores(table, real)
-        table[real, -1] = scores.argmax(axis=1)
-        scores.sort(axis=1)
-        close = real[scores[:, -1] - scores[:, -2] < _array("safe_lead")]
-        table[close, -1] = self._second.scores(table, close).argmax(axis=1)
-        found = table[real, -1].tolist()
-        tags[start:end] = [tag or LABELS[label] for tag, label in zip(tags[start:end], found, strict=True)]
+_rows = Memo[str, bytes](lambda token: np.array(_attributes(token), np.uint32).tobytes())
+_FIRST, _SECOND = _Pass("first", FIRST_PASS), _Pass("second", SECOND_PASS)
 
 
-tagger = cache(Version1Tagger)
+def fill_tags(
+    tokens: Sequence[str], tags: list[str], first: int, stop: int, sentence: tuple[int, int]
+) -> None:
+    """Fill in the blank tags of the whole sentence."""
+    start, end = sentence
+    rows = map(_rows.__getitem__, [*[""] * GAP, *tokens[start:end], *[""] * GAP])
+    table = np.frombuffer(bytearray().join(rows), np.uint32).reshape(-1, len(ATTRIBUTES))
+    real = np.arange(GAP, len(table) - GAP)
+    scores = _FIRST.scores(table, real)
+    table[real, -1] = scores.argmax(axis=1)
+    scores.sort(axis=1)
+    close = real[scores[:, -1] - scores[:, -2] < _array("safe_lead")]
+    table[close, -1] = _SECOND.scores(table, close).argmax(axis=1)
+    found = table[real, -1].tolist()
+    tags[start:end] = [tag or LABELS[label] for tag, label in zip(tags[start:end], found, strict=True)]

@@ -87,7 +87,7 @@ def test_given_analysis_is_kept_and_its_gaps_are_filled():
     )
     analyser = load_analyser()
     passage = analyser.analyse("New York rates fell", given)
-    passage.tag_sentence(0)
+    passage.tag(1)
     assert passage.words == ["new york", "rates", "fell"]
     assert passage.lemmas == ["ny", "rate", "fall"]
     assert passage.tags == ["X", "NOUN", ""]

@@ -32,10 +32,10 @@ def test_a_tag_depends_on_its_sentence_alone():
     assert tags_of(" ".join(sentences[:4])) == [[tag for tags in alone for tag in tags]]
 
 
-def test_only_the_sentences_asked_for_are_tagged():
+def test_no_other_sentence_is_tagged_than_the_one_asked_about():
     analyser = load_analyser()
     passage = analyser.analyse("It rose. It fell.")
-    passage.tag_sentence(4)
+    assert [passage.tag(token) for token in (3, 4, 5)] == ["PRON", "VERB", "PUNCT"]
     assert passage.tags == ["", "", "", "PRON", "VERB", "PUNCT"]
 
 
