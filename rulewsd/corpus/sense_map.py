@@ -80,6 +80,9 @@ class SenseMap:
     def convert(self, records: Sequence[Record]) -> Corpus:
         """The records with their new senses, without those whose senses were all dropped."""
         labels = dict.fromkeys((record.word, sense) for record in records for sense in record.senses)
+        if not labels:
+            note = Diagnostic("there are no labels for the map to change", file=self.name, severity="note")
+            return Corpus([], [note])
         targets = {label: self.targets(*label) for label in labels}
         unnamed = [label for label in labels if not self.rows_for(*label)]
         if len(unnamed) == len(labels):

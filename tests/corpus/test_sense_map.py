@@ -187,3 +187,10 @@ def test_a_report_takes_the_map_that_the_rules_were_learned_with(saved, table):
     rules = rulewsd.learn(records, None, sense_map=saved(table)).rules
     page = rulewsd.report(records, None, rules=rules, sense_map=saved(table), notify=list)
     assert f"{len(records)} of {len(records)} right" in page.html
+
+
+def test_a_map_with_no_data_to_change_is_noted(saved):
+    rules, notes = parse('WORD "bank"\nOTHERWISE money\n'), []
+    page = rulewsd.report(None, None, rules=rules, sense_map=saved("from,to\na,b\n"), notify=notes.extend)
+    assert "money" in page.html
+    assert [one.message for one in notes] == ["there are no labels for the map to change"]
