@@ -13,7 +13,6 @@ from itertools import chain
 from math import log
 from typing import NamedTuple
 
-from rulewsd.corpus.published import find_corpus
 from rulewsd.corpus.record import part_of_speech_of
 from rulewsd.errors import error
 from rulewsd.learning.dataset import WordTask
@@ -52,6 +51,8 @@ class WordNet:
     """WordNet's senses and synsets, read from its files as they are needed."""
 
     def __init__(self) -> None:
+        from rulewsd.corpus.published import find_corpus  # slow to import, and seldom needed
+
         self._folder = find_corpus("wordnet")
         self._data = cache(lambda pos: self._folder.joinpath(f"data.{pos.lower()}").read_bytes())
         self.synset, self._lemma = cache(self._synset), cache(partial(_topic_lemma, load_analyser()))
