@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
 from rulewsd.corpus import Input, Sources, open_inputs
-from rulewsd.editing.redeciding import redecide
 from rulewsd.errors import Notify, error, warn
-from rulewsd.evaluation.changes import Change, Changes
+from rulewsd.evaluation.changes import Change, Changes, redecide
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.tagger import Rules, Tagger

@@ -9,9 +9,8 @@ from rulewsd.api.guard import protects_inputs
 from rulewsd.corpus import ReadOptions
 from rulewsd.errors import Diagnostic, Notify, error, warn
 from rulewsd.explanation.decisions import DecisionExplanation, explain_decision
-from rulewsd.explanation.layout import Layout
 from rulewsd.explanation.lookup import candidates_of, decisions_on
-from rulewsd.explanation.summary import Support, decision_lines, word_lines
+from rulewsd.explanation.summary import Layout, Support, decision_lines, word_lines
 from rulewsd.files import DEFAULT_RULES, PathLike
 from rulewsd.interpreter.tagger import Rules, Tagger
 from rulewsd.rules.model import RuleFile, Target, matches_in

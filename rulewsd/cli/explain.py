@@ -43,8 +43,7 @@ Examples:
 def command(word: str, text: str | None, data: tuple[str, ...], in_full: bool, **options: Any) -> None:
     """Show a word's rules in plain words, or why a sentence got its sense."""
     from rulewsd.api.explain import explain
-    from rulewsd.explanation.layout import Layout
-    from rulewsd.explanation.summary import MOST_CUES
+    from rulewsd.explanation.summary import MOST_CUES, Layout
 
     most = None if in_full else MOST_VALUES
     explanation = explain(word, text, most=most, data=data or None, notify=show, **options)

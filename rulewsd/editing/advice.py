@@ -9,7 +9,7 @@ from rulewsd.errors import counted, did_you_mean, error
 from rulewsd.evaluation.changes import MOST_SENTENCES, outcome, sentences
 from rulewsd.evaluation.tables import more
 from rulewsd.explanation.decisions import Finding, because, examine
-from rulewsd.explanation.layout import Layout
+from rulewsd.explanation.summary import Layout
 from rulewsd.features import DEFINITION
 from rulewsd.interpreter.decider import Decider, Verdict
 from rulewsd.interpreter.decision import Decision

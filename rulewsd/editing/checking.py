@@ -9,14 +9,23 @@ from itertools import zip_longest
 from pathlib import Path
 
 from rulewsd.corpus.record import Record
-from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, counted
-from rulewsd.evaluation.changes import SIGNIFICANT, Changes, compare, outcome, sentences
+from rulewsd.evaluation.changes import Changes, compare, outcome, redecide, sentences
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.result import MOST_ROWS, basis_note, trained_on
-from rulewsd.evaluation.rule_scores import RuleScore, rule_scores
-from rulewsd.evaluation.scores import Scores, Share, WordScore, mismatches, score, target_of, total
+from rulewsd.evaluation.scores import (
+    SIGNIFICANT,
+    RuleScore,
+    Scores,
+    Share,
+    WordScore,
+    mismatches,
+    rule_scores,
+    score,
+    target_of,
+    total,
+)
 from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.interpreter.decision import Decision

@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.text_edits import Place, with_changes, with_set, with_word
 from rulewsd.errors import RulewsdError, error
-from rulewsd.evaluation.changes import Change, Changes, compare
+from rulewsd.evaluation.changes import Change, Changes, compare, redecide
 from rulewsd.evaluation.scores import target_of
 from rulewsd.features import TARGET, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.interpreter.decision import Decision

@@ -1,23 +1,22 @@
-"""What differs between two sets of decisions, why, and whether the difference could be chance."""
+"""Deciding again after an edit: what differs, why, and whether the difference could be chance."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from math import exp, fsum, lgamma, log
 from textwrap import shorten
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted
 from rulewsd.evaluation.result import plain
-from rulewsd.evaluation.scores import UNTAGGED, Share, target_of
+from rulewsd.evaluation.scores import NOT_TAGGED, SIGNIFICANT, Share, mcnemar, target_of
 from rulewsd.evaluation.tables import SEE_ALL, more, percent
 from rulewsd.interpreter.decision import Decision
-from rulewsd.interpreter.engine import sentence_span
-from rulewsd.rules import CueList, Otherwise, Rule, Sense, Target, write_rule
+from rulewsd.interpreter.engine import Engine, sentence_span
+from rulewsd.rules import CueList, Otherwise, Rule, RuleFile, Sense, Target, write_rule
 
 KINDS = ("fixed", "broken", "changed")
-SIGNIFICANT, SMALLEST_P = 0.05, 0.001
+SMALLEST_P = 0.001  # that is printed
 MOST_CAUSES = 20
 MOST_SENTENCES = 5  # of each kind, for a cause
 AROUND = 60  # characters shown on each side of a target
@@ -81,7 +80,7 @@ class Cause(NamedTuple):
         elif statement is None:
             what = "nothing decides these now"
         else:
-            what = "the cues" if self.how == "cues" else f"the default, {statement.sense or UNTAGGED}"
+            what = "the cues" if self.how == "cues" else f"the default, {statement.sense or NOT_TAGGED}"
         return ": ".join(filter(None, [place, str(self.target), what]))
 
 
@@ -176,17 +175,21 @@ class Changes:
             yield "The data has no labels, so it cannot tell which file is better."
 
 
+def redecide(decisions: Sequence[Decision], files: Sequence[RuleFile]) -> list[Decision]:
+    """What these layered files decide for the same occurrences, in the same order.
+
+    Analysis takes most of the time of tagging, so it is kept unless the files name another analyser.
+    """
+    engine = Engine(files)
+    analysers = {header.analyser() for header in {one.rules.header for one in decisions if one.rules}}
+    analysed = [one.occurrence for one in decisions] if analysers == {engine.analyser} else None
+    fresh = engine.tag_records([one.record for one in decisions], analysed)
+    return [replace(new, start=old.start, end=old.end) for old, new in zip(decisions, fresh, strict=True)]
+
+
 def compare(old: Iterable[Decision | None], new: Iterable[Decision | None]) -> Changes:
     """The changes between two lists of decisions on the same occurrences, in the same order."""
     return Changes.of(Change(*pair) for pair in zip(old, new, strict=True))
-
-
-def mcnemar(fixed: int, broken: int) -> float:
-    """McNemar's exact test: the chance of a split at least so uneven, were each change a coin's toss."""
-    tosses = fixed + broken  # summed here, since scipy.stats is slow to import
-    whole = lgamma(tosses + 1) - tosses * log(2)
-    tail = fsum(exp(whole - lgamma(k + 1) - lgamma(tosses - k + 1)) for k in range(min(fixed, broken) + 1))
-    return min(1.0, 2 * tail)
 
 
 def outcome(changes: Changes) -> str:
@@ -201,7 +204,7 @@ def sentences(changes: Iterable[Change], most: int | None, remedy: str = SEE_ALL
     for kind in ("broken", "fixed", "changed"):
         own = [change for change in listed if change.kind == kind]
         for change in own[:most]:
-            was, now = (sense or f"({UNTAGGED})" for sense in change.senses)
+            was, now = (sense or f"({NOT_TAGGED})" for sense in change.senses)
             yield f"  {kind:7}  {was} -> {now}: {_excerpt(change.decision)}"
         yield from (f"  {line}" for line in more(len(own), most, f"{kind} sentence", remedy))
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted
-from rulewsd.evaluation.scores import DECIDERS, UNTAGGED, Scores, Share, WordScore, total
+from rulewsd.evaluation.scores import DECIDERS, NOT_TAGGED, Scores, Share, WordScore, total
 from rulewsd.evaluation.tables import more, percent, span, table
 from rulewsd.rules.model import Block
 
@@ -201,7 +201,7 @@ def _senses(word: WordScore, most: int | None) -> Iterator[str]:
 def _confusions(words: Sequence[WordScore], most: int | None) -> Iterator[str]:
     found = sorted(((w.target, one) for w in words for one in w.confusions), key=lambda pair: -pair[1].times)
     rows = [
-        [str(word), one.gold, one.chosen or f"({UNTAGGED})", f"{one.times:,}"] for word, one in found[:most]
+        [str(word), one.gold, one.chosen or f"({NOT_TAGGED})", f"{one.times:,}"] for word, one in found[:most]
     ]
     if rows:
         yield from table([["confusions", "meant", "tagged as", "times"], *rows], names=3)

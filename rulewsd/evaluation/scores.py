@@ -1,27 +1,31 @@
-"""Scores of decisions against their labels. An occurrence with no sense counts as wrong."""
+"""Scores of decisions against their labels, by word, sense and rule. An occurrence with no sense counts as wrong."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from math import sqrt
+from itertools import repeat
+from math import exp, fsum, lgamma, log, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
 from rulewsd.errors import Diagnostic, counted
 from rulewsd.evaluation.renaming import with_renamed_labels
+from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.decision import Decision
+from rulewsd.interpreter.engine import Engine
 from rulewsd.rules.fingerprints import training_of
-from rulewsd.rules.model import Block, Figure, RuleFile, Target
+from rulewsd.rules.model import Block, CueList, Figure, Lists, Otherwise, Rule, RuleFile, Target
 
 Z = 1.959964  # standard deviations that hold 95% of a normal distribution
-UNTAGGED = "untagged"
+SIGNIFICANT = 0.05  # a p-value below this is not put down to chance
+NOT_TAGGED = "untagged"
 DECIDERS = {
     "definition": "a definition",
     "rule": "IF rules",
     "cues": "cues",
     "default": "the default",
-    UNTAGGED: "nothing (untagged)",
+    NOT_TAGGED: "nothing (untagged)",
 }
 
 
@@ -30,6 +34,14 @@ def wilson(rate: float, size: float) -> tuple[float, float]:
     centre = (rate * size + Z**2 / 2) / (size + Z**2)
     half = Z * sqrt(rate * (1 - rate) * size + Z**2 / 4) / (size + Z**2)
     return max(0.0, centre - half), min(1.0, centre + half)
+
+
+def mcnemar(fixed: int, broken: int) -> float:
+    """McNemar's exact test: the chance of a split at least so uneven, were each change a coin's toss."""
+    tosses = fixed + broken  # summed here, since scipy.stats is slow to import
+    whole = lgamma(tosses + 1) - tosses * log(2)
+    tail = fsum(exp(whole - lgamma(k + 1) - lgamma(tosses - k + 1)) for k in range(min(fixed, broken) + 1))
+    return min(1.0, 2 * tail)
 
 
 class Share(NamedTuple):
@@ -159,7 +171,7 @@ class Scores:
     @property
     def decided_by(self) -> dict[str, Share]:
         """How many each of `DECIDERS` took, and how many of those were right."""
-        counts = Counter((one.decision.decided_by or UNTAGGED, one.right) for one in self.outcomes)
+        counts = Counter((one.decision.decided_by or NOT_TAGGED, one.right) for one in self.outcomes)
         return {by: Share(counts[by, True], counts[by, True] + counts[by, False]) for by in DECIDERS}
 
 
@@ -258,3 +270,53 @@ def _shares_no_sense(word: WordScore) -> bool:
 
 def _named(words: Sequence[WordScore]) -> str:
     return f"`{words[0].target}`" + f" and {counted(len(words) - 1, 'other word')}" * (len(words) > 1)
+
+
+@dataclass(frozen=True)
+class RuleScore:
+    """What one statement decided, and its `cost`: how many fewer would be right without it.
+
+    A rule whose cost is below 0 does more harm than good.
+    """
+
+    statement: Rule | CueList | Otherwise
+    outcomes: tuple[Outcome, ...]
+    cost: int | None = None  # only a rule has one
+    p_value: float = 1.0  # the chance of a cost so far from 0 by luck
+
+    @property
+    def share(self) -> Share:
+        return Share.of(one.right for one in self.outcomes)
+
+
+def rule_scores(
+    block: Block, lists: Lists, outcomes: Iterable[Outcome], below: Engine | None = None
+) -> list[RuleScore]:
+    """A score for each rule, then for each `CUES` list, then for the `OTHERWISE`; also for the idle ones.
+
+    `below` has the layers that get whatever the block leaves undecided.
+    """
+    decided = defaultdict(list)
+    for one in outcomes:
+        if one.decision.verdict and one.decision.block is block:
+            decided[id(one.decision.verdict.statement)].append(one)
+    found = []
+    for at, rule in enumerate(block.rules):
+        own = decided[id(rule)]
+        later = replace(block, rules=block.rules[at + 1 :])
+        found.append(_rule_score(rule, own, Decider(later, lists), below) if own else RuleScore(rule, (), 0))
+    rest: list[CueList | Otherwise] = [*block.cue_lists, *([block.otherwise] if block.otherwise else [])]
+    return found + [RuleScore(statement, tuple(decided[id(statement)])) for statement in rest]
+
+
+def _rule_score(rule: Rule, outcomes: Sequence[Outcome], rest: Decider, below: Engine | None) -> RuleScore:
+    """`rest` is the block without this rule and those above it, none of which matched."""
+    verdicts = [rest.decide(one.decision.occurrence) for one in outcomes]
+    passed_on = [one.decision.record for one, verdict in zip(outcomes, verdicts, strict=True) if not verdict]
+    lower = (one.sense for one in below.tag_records(passed_on)) if below else repeat(None)
+    instead = (verdict.sense if verdict else next(lower) for verdict in verdicts)
+    gains = Counter(
+        one.right - (sense in one.decision.record.senses)
+        for one, sense in zip(outcomes, instead, strict=True)
+    )
+    return RuleScore(rule, tuple(outcomes), gains[1] - gains[-1], mcnemar(gains[1], gains[-1]))

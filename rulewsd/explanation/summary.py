@@ -1,14 +1,24 @@
 """The text that `explain` prints: a word's block in plain words, or why an occurrence got its sense."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from wcwidth import ljust, width
+from wcwidth import ljust, width, wrap
 
 from rulewsd.errors import counted
 from rulewsd.explanation.decisions import SHOWN_VALUES, DecisionExplanation, facts
-from rulewsd.explanation.layout import Layout, place
-from rulewsd.explanation.prose import in_order, outline, quoted, say, say_figure, say_lead, say_sense, written
+from rulewsd.explanation.prose import (
+    Clause,
+    in_order,
+    outline,
+    quoted,
+    say,
+    say_figure,
+    say_lead,
+    say_sense,
+    written,
+)
 from rulewsd.interpreter.decision import Decision, deciding_statement, figure_behind
 from rulewsd.rules import write_rule
 from rulewsd.rules.edits import Edits, edits_in
@@ -33,8 +43,63 @@ MARKS = {"plain": "{}", "target": "[{}]", "evidence": "*{}*"}
 BORROWED = " (from word vectors)"
 OWN = "your own"
 
+Style = Literal["plain", "heading", "aside", "target", "evidence"]
 # By sense and word: the examples of that sense that have the word, and all that have it.
 Support = Mapping[str, Mapping[str, tuple[int, int]]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Writes lines of at most `width` columns.
+
+    `paint` gives a piece of text its style. Colour only repeats what the characters say.
+    """
+
+    paint: Callable[[str, Style], str] = lambda text, _: text
+    width: int = 100
+    in_full: bool = True  # or else long lists of words, cues and sentences are cut short
+
+    def wrapped(self, text: str, lead: str = "", style: Style = "plain") -> list[str]:
+        """Lines that start with `lead`, or as much space. Chinese and Japanese break between characters."""
+        lines = wrap(
+            text,
+            self.width,
+            initial_indent=lead,
+            subsequent_indent=" " * width(lead),
+            line_break="unicode" if width(text) > len(text) else "ascii",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return [self.paint(line, style) for line in lines]
+
+    def sentence(self, opening: str, clauses: Sequence[Clause], lead: str) -> Iterator[str]:
+        """A sentence with a line for each clause, and below it one for each of its hints."""
+        indent = " " * len(lead)
+        for number, (clause, hints) in enumerate(clauses, 1):
+            ending = ":" if hints else "." if number == len(clauses) else ","
+            yield from self.wrapped(f"{opening} {clause}{ending}", lead)
+            for hint in hints:
+                yield from self.wrapped(hint, f"{indent}  - ")
+            opening, lead = "and", indent
+
+    def heading(self, text: str) -> tuple[str, str]:
+        return "", self.paint(text, "heading")
+
+    def aside(self, *notes: str) -> str:
+        """Notes in brackets, to end a line with."""
+        return f"  {self.paint(f'({_listed(notes)})', 'aside')}" if any(notes) else ""
+
+    def notes(self, indent: str, *notes: str) -> list[str]:
+        """Notes on a line of their own."""
+        return self.wrapped(_listed(notes), indent, "aside")
+
+
+def _listed(notes: Sequence[str]) -> str:
+    return "; ".join(filter(None, notes))
+
+
+def place(line: int, file: str = "") -> str:
+    return f"{file}:{line}" if file and line else f"line {line}" if line else file
 
 
 def word_lines(

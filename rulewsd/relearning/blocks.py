@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rulewsd.corpus import Record
-from rulewsd.evaluation.changes import mcnemar
+from rulewsd.evaluation.scores import mcnemar
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import TreeNode, WordTree
 from rulewsd.relearning.differences import differences

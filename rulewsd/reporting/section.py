@@ -10,10 +10,16 @@ from typing import Literal, NamedTuple
 from unicodedata import bidirectional
 
 from rulewsd.editing.testing import records_of
-from rulewsd.evaluation.changes import SIGNIFICANT
 from rulewsd.evaluation.result import overlaps
-from rulewsd.evaluation.rule_scores import RuleScore, rule_scores
-from rulewsd.evaluation.scores import Outcome, SenseScore, Share, WordScore
+from rulewsd.evaluation.scores import (
+    SIGNIFICANT,
+    Outcome,
+    RuleScore,
+    SenseScore,
+    Share,
+    WordScore,
+    rule_scores,
+)
 from rulewsd.explanation.decisions import explain_decision
 from rulewsd.explanation.prose import Clause, outline, say, written
 from rulewsd.learning.tree_file import WordTree

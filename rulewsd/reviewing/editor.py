@@ -7,10 +7,9 @@ from functools import cached_property, partial
 from rulewsd.corpus import Record
 from rulewsd.editing.advice import Advice, advise
 from rulewsd.editing.proposals import apply
-from rulewsd.editing.redeciding import redecide
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, error
-from rulewsd.evaluation.changes import Changes, compare
+from rulewsd.evaluation.changes import Changes, compare, redecide
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.explanation.lookup import decisions_on
 from rulewsd.files import write_atomically

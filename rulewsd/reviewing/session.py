@@ -9,8 +9,8 @@ from rulewsd.corpus import Record
 from rulewsd.corpus.labels import RENAMES, new_labels, overridden, place_of, tidy
 from rulewsd.corpus.senses import SenseEntry
 from rulewsd.corpus.source import Findings
-from rulewsd.editing.redeciding import redecide
 from rulewsd.errors import RulewsdError
+from rulewsd.evaluation.changes import redecide
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.scores import target_of
 from rulewsd.files import PathLike, decode, read_bytes, refuse_doubt, source_name

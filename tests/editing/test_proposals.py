@@ -8,7 +8,7 @@ from rulewsd.editing.advice import advise
 from rulewsd.editing.proposals import apply
 from rulewsd.editing.testing import run_tests
 from rulewsd.evaluation.changes import compare
-from rulewsd.explanation.layout import Layout
+from rulewsd.explanation.summary import Layout
 from rulewsd.rules import parse
 
 

@@ -3,11 +3,10 @@ from math import comb
 import pytest
 
 from rulewsd import Record
-from rulewsd.evaluation.changes import compare, mcnemar
+from rulewsd.evaluation.changes import compare
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.result import Evaluation
-from rulewsd.evaluation.rule_scores import rule_scores
-from rulewsd.evaluation.scores import Share, mean, outcomes_of, score
+from rulewsd.evaluation.scores import Share, mcnemar, mean, outcomes_of, rule_scores, score
 from rulewsd.interpreter.engine import Engine
 from rulewsd.rules import Target, parse
 
