@@ -55,7 +55,7 @@ def mapped_for(
     """For a page, which shows each rule with its own sense. The map must not change those senses."""
     for file in files:
         for block in file.blocks.values():
-            answers = [one.sense for one in (*block.rules, *block.cue_lists, block.otherwise) if one]
+            answers = [one.sense for one in block.deciding()] + [one.sense for one in block.cue_lists]
             if sense_map.is_source(block.target.word, answers):
                 message = f"the rules for `{block.target}` give senses that the map changes"
                 raise error(message, "learn with the same --sense-map, or score with `eval`", file=file.path)

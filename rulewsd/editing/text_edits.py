@@ -7,11 +7,9 @@ from typing import Any, TypeVar
 from rulewsd.errors import error
 from rulewsd.rules import (
     Block,
-    Condition,
     Cue,
     CueList,
     Match,
-    Not,
     Otherwise,
     Rule,
     RuleFile,
@@ -20,6 +18,7 @@ from rulewsd.rules import (
     matches_in,
     parse,
 )
+from rulewsd.rules.model import with_matches
 from rulewsd.rules.source import line_end_of, lines_of, split_comment
 from rulewsd.rules.spelling import kind_of, normalise, reads_lemmas
 from rulewsd.rules.writer import indent_of, write_block, write_statement
@@ -106,16 +105,10 @@ def with_word(rules: RuleFile, target: Target, place: Place, word: str, removes:
 
 def with_set(statement: Conditional, match: Match, word: str, removes: bool) -> Conditional:
     """The rule or cue with a value added to one of its sets, or removed from it."""
-
-    def changed(condition: Any) -> Condition:
-        if condition is match:
-            return Match(match.feature, match.values - {word} if removes else match.values | {word})
-        if isinstance(condition, Match):
-            return condition
-        parts = tuple(map(changed, condition.parts))
-        return Not(*parts) if isinstance(condition, Not) else replace(condition, parts=parts)
-
-    return replace(statement, condition=changed(statement.condition))
+    assert statement.condition, "ALWAYS has no set"
+    edited = Match(match.feature, match.values - {word} if removes else match.values | {word})
+    condition = with_matches(statement.condition, lambda one: edited if one is match else one)
+    return replace(statement, condition=condition)
 
 
 def _block(rules: RuleFile, target: Target) -> Block:

@@ -177,7 +177,7 @@ class _Widener:
 
     def _like(self, match: Match) -> Iterator[Match]:
         """The unseen words that follow this condition's words. For `NEAR`, only right beside the target."""
-        values = self._scope[match.list_name].values if match.list_name else match.values
+        values = match.values_in(self._scope)
         asked: dict[Feature, frozenset[str]] = {match.feature: values} if match.feature in MATCHED else {}
         if isinstance(match.feature, Near):
             asked = {LEFT: values, RIGHT: values}

@@ -15,8 +15,7 @@ from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, in_earl
 from rulewsd.rules import Block, Figure, Header, Match, Otherwise, Provenance, Rule, WordList
 from rulewsd.rules.edits import STANDING, renaming, with_fingerprint
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Training, hash_number, read_format1, tree_hash
-from rulewsd.rules.hashing import deciding, singles, with_matches
-from rulewsd.rules.model import RuleFile, Target
+from rulewsd.rules.model import RuleFile, Target, singles, with_matches
 
 # Learning curves make it likely that this much more data gives better rules, though no test on the data
 # could show it. benchmarks/relearning.py measures what waiting for it costs.
@@ -125,7 +124,7 @@ class Revision:
             if fixed > broken and mcnemar(fixed, broken) < SIGNIFICANT:
                 return f"the new rules fix {fixed:,} examples and break {broken:,}"
         if stale := set(edits.stale) - edits.own:
-            for one, cases in zip(deciding(standing), outcomes(standing).cases, strict=False):
+            for one, cases in zip(standing.deciding(), outcomes(standing).cases, strict=False):
                 if one in stale and not self._twin(one, cases, or_itself=True):
                     return "of your edits"
         return ""
@@ -167,7 +166,7 @@ class Revision:
         def are_alike(others: set[int]) -> bool:
             return len(cases & others) >= SAME_CASES * max(len(cases), len(others))
 
-        for other, its in zip(deciding(self._fresh), self._fresh_outcomes.cases, strict=False):
+        for other, its in zip(self._fresh.deciding(), self._fresh_outcomes.cases, strict=False):
             is_candidate = type(other) is type(statement) and other.sense == statement.sense
             if is_candidate and (cases or other == statement) and are_alike(its):
                 return other
@@ -179,7 +178,7 @@ class Revision:
         edits, learned = self.edits, block.learned
         if edits.own or edits.moved or edits.edited or (not self._stands and differences(block, self._fresh)):
             outcomes = self._examples.outcomes(block)
-            pairs = zip(deciding(block), outcomes.cases, strict=False)
+            pairs = zip(block.deciding(), outcomes.cases, strict=False)
             measured = [self._with_figure(one, cases, outcomes.right) for one, cases in pairs]
             otherwise = measured.pop() if block.otherwise else None
             block = replace(block, rules=tuple(measured), otherwise=otherwise)

@@ -10,7 +10,6 @@ from rulewsd.errors import counted
 from rulewsd.evaluation.tables import more
 from rulewsd.rules import RuleFile, Target, WordList, matches_in, quote, write_rule, write_sense, write_word
 from rulewsd.rules.edits import longest_rise
-from rulewsd.rules.hashing import deciding
 from rulewsd.rules.lazy_blocks import UnparsedBlock, stored
 from rulewsd.rules.model import Block, Cue, CueList, Example, Match, Rule, Sense, Statement
 
@@ -117,7 +116,7 @@ def differences(old: Block, new: Block) -> list[Difference]:
         *_in_words(forms, sorted(old.forms.forms), sorted(new.forms.forms)),
         *_in_section(old.senses, new.senses),
         *_in_section(old.rules, new.rules),
-        *_in_section(*(deciding(one)[len(one.rules) :] for one in (old, new))),
+        *_in_section(*([one.otherwise] if one.otherwise else [] for one in (old, new))),
         *_in_section(old.lists, new.lists),
         *_in_section(old.examples, new.examples),
     ]

@@ -10,8 +10,8 @@ from rulewsd.rules import And, Condition, Count, Match, hashing, matches_in
 from rulewsd.rules.edits import Edits, edits
 from rulewsd.rules.fingerprints import Kind, meaning
 from rulewsd.rules.format1 import Format1Deletions
-from rulewsd.rules.hashing import CueValue, ListWord, asked_for, singles
-from rulewsd.rules.model import Block, CueList, Header, Rule, RuleFile, Target, WordList
+from rulewsd.rules.hashing import CueValue, ListWord
+from rulewsd.rules.model import Block, CueList, Header, Rule, RuleFile, Target, WordList, asked_for, singles
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from rulewsd.relearning.tasks import MOST_NAMED, note
 from rulewsd.rules import RuleSource, format1, parse, write, write_block
 from rulewsd.rules.edits import is_learned_list, with_fingerprint
 from rulewsd.rules.fingerprints import SETS, Training
-from rulewsd.rules.hashing import CueValue, ListWord, deciding
+from rulewsd.rules.hashing import CueValue, ListWord
 from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock, stored
 from rulewsd.rules.model import Block, Header, Lists, Otherwise, Rule, RuleFile, Sense, Target, WordList
 from rulewsd.rules.table import FirstSenses, write_row
@@ -136,7 +136,7 @@ def without_learned(rules: RuleFile, target: Target) -> str:
     used = {*kept.sense_names(), *(test.sense for test in block.examples)}
     touched = {one for one in block.senses if one in old.edits.own or one.description or comments_of(one)}
     senses = [one for one in block.senses if one in touched or one.name in used]
-    lost = [line for one in deciding(block) if one not in deciding(kept) for line in orphaned(one)]
+    lost = [line for one in block.deciding() if one not in kept.deciding() for line in orphaned(one)]
     kept = with_needed_lists(replace(kept, senses=tuple(senses), below=(*lost, *block.below)), old)
     kept = with_fingerprint(kept, rules.lists, old.edits, training=None, settings=0, tree=hash_of(None))
     return write(rules.with_block(kept))

@@ -17,7 +17,8 @@ from rulewsd.relearning.merge import carry_comments, interleaved, orphaned, with
 from rulewsd.rules import And, Block, Condition, Count, CueList, Match, Rule, RuleFile, Sense, WordList
 from rulewsd.rules.checks import implies
 from rulewsd.rules.fingerprints import Kind
-from rulewsd.rules.hashing import CueValue, Item, ListWord, asked_for, cue_values, with_matches, word_hash
+from rulewsd.rules.hashing import CueValue, Item, ListWord, cue_values, word_hash
+from rulewsd.rules.model import asked_for, with_matches
 
 Named = TypeVar("Named", Sense, WordList)
 
@@ -120,7 +121,7 @@ class Rebuilder:
 
     def _restore_irreplaceable_rules(self) -> None:
         """Puts back the earlier rules of any sense for which a deletion left the learner none to give."""
-        given = {rule.sense for rule in (*self._fresh.rules, self._fresh.otherwise) if rule}
+        given = {rule.sense for rule in self._fresh.deciding()}
         ruleless = set(self._fresh.sense_names()) - given
         for at, rule in enumerate(self._old.block.rules):
             if rule.sense in ruleless and rule not in self._rules and self._old.echoes_deleted_rule(rule):

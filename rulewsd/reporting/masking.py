@@ -8,7 +8,8 @@ from pathlib import PurePath
 from rulewsd.evaluation.scores import Scores
 from rulewsd.features import NOTHING, TARGET, Slot
 from rulewsd.interpreter.engine import Engine
-from rulewsd.rules import Block, Condition, Lists, Match, Not, Rule, RuleFile, Target, WordList, matches_in
+from rulewsd.rules import Block, Condition, Lists, Match, Rule, RuleFile, Target, WordList, matches_in
+from rulewsd.rules.model import with_matches
 from rulewsd.text import Analyser, Passage
 
 HIDDEN = "[hidden]"
@@ -46,22 +47,15 @@ class TextMask:
             return name
         return self._numbered(f"LIST {name}", "list_{}")
 
-    def _condition(self, condition: Condition) -> Condition:
-        if isinstance(condition, Not):
-            return Not(self._condition(condition.part))
-        if isinstance(condition, Match):
-            return self._match(condition)
-        return replace(condition, parts=tuple(map(self._condition, condition.parts)))  # type: ignore[arg-type]
-
     def rule(self, rule: Rule) -> Rule:
-        return replace(rule, condition=self._condition(rule.condition)) if self.hides else rule
+        return replace(rule, condition=with_matches(rule.condition, self._match)) if self.hides else rule
 
     def apply(self, condition: Condition, lists: Lists) -> tuple[Condition, Lists]:
         """A condition with the lists that it names, ready to be put into words."""
         if not self.hides:
             return condition, lists
         named = (lists[match.list_name] for match in matches_in(condition) if match.list_name)
-        return self._condition(condition), {one.name: one for one in map(self._list, named)}
+        return with_matches(condition, self._match), {one.name: one for one in map(self._list, named)}
 
     def prose(self, text: str) -> str:
         """A text that a person wrote, with only its words in lower case and those known to be harmless."""

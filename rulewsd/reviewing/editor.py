@@ -121,7 +121,7 @@ class Draft:
     def _statement(self, name: str) -> Rule | Otherwise:
         """The draft's rule of which this is the `name_of`, or the one that it has been changed into."""
         block = self._file.rules().blocks[self.target]
-        for statement in filter(None, (*block.rules, block.otherwise)):
+        for statement in block.deciding():
             if name_of(statement) == name:
                 return statement
         saved = self.saved.readable.blocks.get(self.target, block).rules

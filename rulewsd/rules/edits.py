@@ -136,7 +136,7 @@ def _compared(block: Block, shared: Lists, fingerprint: Fingerprint) -> Edits:
     kinds = frozenset(one.kind for one in changed | just_moved)
 
     changed_lists, stale, shifted = {name for name in lists if lists[name] in changed}, [], []
-    for at, (rule, hashed) in enumerate(zip(hashing.deciding(block), statements, strict=False)):
+    for at, (rule, hashed) in enumerate(zip(block.deciding(), statements, strict=False)):
         if rule.figure and (hashed in changed or _rests_on(rule, block, changed_lists, Kind.CUES in kinds)):
             stale.append(rule)
         elif rule.figure and set(takewhile(hashed.__ne__, order)).difference(statements[:at]):

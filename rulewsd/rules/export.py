@@ -50,7 +50,7 @@ def _rows(rule_file: RuleFile) -> Iterator[Row]:
 
 def _block_rows(block: Block, rule_file: RuleFile) -> Iterator[Row]:
     is_stale = edits_in(rule_file, block.target).is_stale
-    for rule in block.rules + ((block.otherwise,) if block.otherwise else ()):
+    for rule in block.deciding():
         row: Row = {"line": rule.line, "sense": rule.sense or None}
         if isinstance(rule, Rule):
             row.update(_cells(rule.condition), kind="rule")

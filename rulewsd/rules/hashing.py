@@ -3,7 +3,7 @@
 from binascii import crc32
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, TypeVar
@@ -22,7 +22,20 @@ from rulewsd.rules.fingerprints import (
     hash_text,
     meaning,
 )
-from rulewsd.rules.model import Block, Condition, Cue, Lists, Match, Not, Otherwise, Rule, Sense, WordList
+from rulewsd.rules.model import (
+    Block,
+    Condition,
+    Cue,
+    Lists,
+    Match,
+    Otherwise,
+    Rule,
+    Sense,
+    WordList,
+    asked_for,
+    singles,
+    with_matches,
+)
 from rulewsd.rules.spelling import kind_of
 
 ONLY = "\0ONLY"  # the ONLY of `ONLY FORMS`, which is added and deleted as a form is
@@ -52,11 +65,6 @@ Contents = list[tuple[HashedStatement, dict[Item, tuple[int, ...]]]]
 Key = TypeVar("Key")
 
 
-def singles(match: Match) -> list[Match]:
-    """A condition for each value of a set."""
-    return [Match(match.feature, frozenset({value})) for value in sorted(match.values)]
-
-
 def values_in(sense: str, cue: Cue) -> list[CueValue]:
     """A line of cues, split into its values."""
     if isinstance(cue.condition, Match) and not cue.condition.list_name:
@@ -66,29 +74,6 @@ def values_in(sense: str, cue: Cue) -> list[CueValue]:
 
 def cue_values(block: Block) -> list[CueValue]:
     return [one for listed in block.cue_lists for cue in listed.cues for one in values_in(listed.sense, cue)]
-
-
-def deciding(block: Block) -> list[Rule | Otherwise]:
-    """The rules, and then any OTHERWISE."""
-    return [*block.rules, *filter(None, [block.otherwise])]
-
-
-def asked_for(condition: Condition | None, wanted: bool = True) -> list[Match]:
-    """The single conditions that are not negated."""
-    if isinstance(condition, Match):
-        return [condition] * wanted
-    wanted = wanted != isinstance(condition, Not)
-    return [match for part in condition.parts for match in asked_for(part, wanted)] if condition else []
-
-
-def with_matches(condition: Condition, change: Callable[[Match], Match]) -> Condition:
-    """The condition with a change to each of its single conditions."""
-    if isinstance(condition, Match):
-        return change(condition)
-    if isinstance(condition, Not):
-        return Not(with_matches(condition.part, change))
-    parts = tuple(with_matches(part, change) for part in condition.parts)
-    return replace(condition, parts=parts)  # type: ignore[arg-type]  # the parts of a count stay matches
 
 
 def word_hash(word: str) -> int:

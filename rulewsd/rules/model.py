@@ -1,7 +1,7 @@
 """A rule file as plain values. Two values are equal when they say the same, wherever they were written."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
 
@@ -73,6 +73,29 @@ def matches_in(condition: Condition | None) -> Iterator[Match]:
     elif condition:
         for part in condition.parts:
             yield from matches_in(part)
+
+
+def asked_for(condition: Condition | None, wanted: bool = True) -> list[Match]:
+    """The single conditions that are not negated, or else those that are, if not `wanted`."""
+    if isinstance(condition, Match):
+        return [condition] * wanted
+    wanted = wanted != isinstance(condition, Not)
+    return [match for part in condition.parts for match in asked_for(part, wanted)] if condition else []
+
+
+def with_matches(condition: Condition, change: Callable[[Match], Match]) -> Condition:
+    """The condition with a change to each of its single conditions."""
+    if isinstance(condition, Match):
+        return change(condition)
+    if isinstance(condition, Not):
+        return Not(with_matches(condition.part, change))
+    parts = tuple(with_matches(part, change) for part in condition.parts)
+    return replace(condition, parts=parts)  # type: ignore[arg-type]  # the parts of a count stay matches
+
+
+def singles(match: Match) -> list[Match]:
+    """A single condition for each value of a set."""
+    return [Match(match.feature, frozenset({value})) for value in sorted(match.values)]
 
 
 @dataclass(frozen=True)
@@ -240,6 +263,10 @@ class Block(Statement):
         for listed in self.cue_lists:
             yield from (listed, *listed.cues)
         yield from (*self.lists, *self.examples)
+
+    def deciding(self) -> list[Rule | Otherwise]:
+        """The rules, and then any OTHERWISE: the statements that can carry a figure."""
+        return [*self.rules, self.otherwise] if self.otherwise else list(self.rules)
 
     def scope(self, shared: Lists) -> Lists:
         """The lists that the block's conditions can name, given those of its file."""

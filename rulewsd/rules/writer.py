@@ -94,7 +94,7 @@ def write_block(block: Block) -> str:
     width = min(max([len(write_sense(one.name)) for one in block.senses], default=0), WIDEST_SENSE_COLUMN)
     sections: list[Sequence[Statement]] = [
         (forms, *block.senses) if has_forms else block.senses,
-        (*block.rules, block.otherwise) if block.otherwise else block.rules,
+        block.deciding(),
         *((listed, *listed.cues) for listed in block.cue_lists),
         block.lists,
         block.examples,
