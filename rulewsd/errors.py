@@ -25,7 +25,7 @@ class Diagnostic:
     severity: Severity = "error"
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        place = location(self.file, self.line, self.column)
         lines = [f"{place + ': ' if place else ''}{self.severity}: {self.message}"]
         if self.source:
             lines += self._marked_line()
@@ -35,7 +35,7 @@ class Diagnostic:
 
     def _marked_line(self) -> list[str]:
         start = max(0, self.column - SHOWN_WIDTH * 3 // 4)
-        shown = "".join(c if c.isprintable() else " " for c in self.source[start : start + SHOWN_WIDTH])
+        shown = without_controls(self.source[start : start + SHOWN_WIDTH])
         lines = [f"{self.line:>5} | {shown.rstrip()}"]
         if self.column:
             indent = self.column - 1 - start
@@ -77,9 +77,19 @@ def error(message: str, help: str = "", *, file: object = "", line: int = 0) -> 
     return RulewsdError(Diagnostic(message, help, str(file), line))
 
 
+def location(file: str, line: int = 0, column: int = 0) -> str:
+    """Such as `bank.rules:12:6`, without the parts that are not known."""
+    return ":".join(str(part) for part in (file, line, column) if part)
+
+
+def without_controls(text: str) -> str:
+    """The text with a space for each control character, which no message or picture can show."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(value: object) -> str:
     """A user's value for a message: short, on one line, with no control characters."""
-    text = "".join(c if c.isprintable() else " " for c in str(value)[: QUOTED_WIDTH + 1])
+    text = without_controls(str(value)[: QUOTED_WIDTH + 1])
     return f"`{text[:QUOTED_WIDTH]}...`" if len(text) > QUOTED_WIDTH else f"`{text}`"
 
 
@@ -93,6 +103,7 @@ def install_hint(extra: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Such as "1 rule" or "1,200 rules"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

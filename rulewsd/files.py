@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TypeGuard, cast
 
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, error, quoted, warn
 
@@ -26,6 +26,10 @@ LONGEST_LINE = 20_000_000  # characters
 PathLike = str | os.PathLike[str]
 
 _withheld = ContextVar("withheld", default=0)  # the permissions that a new file does not get
+
+
+def is_path(given: object) -> TypeGuard[PathLike]:
+    return isinstance(given, str | os.PathLike)
 
 
 def source_name(path: PathLike) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rulewsd.api.data import mapped, read_labelled
-from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
+from rulewsd.corpus import ReadOptions, Record, Sources, for_unlabelled, take_reading
 from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import SenseMap, load_sense_map
 from rulewsd.corpus.senses import read_senses
@@ -107,8 +107,7 @@ def _folds_and_learner(
     records, mapping = _chosen(data, language, word, sense_map, reading, notify)
     records = mapping.grouped(records) if mapping else records
     folds = Folds(records, DEFAULT_FOLDS if count is None else count, options.seed)
-    keywords = {**vars(options), "jobs": jobs, "scheduler": scheduler}
-    keywords |= {name: value for name, value in reading.items() if name in ("encoding", "skip_bad")}
+    keywords = {**vars(options), "jobs": jobs, "scheduler": scheduler, **for_unlabelled(reading)}
     if isinstance(options.unlabelled, Iterator):  # every fold needs it
         keywords["unlabelled"] = list(options.unlabelled)
     if options.senses is not None:  # a word with no labels is not scored, so it need not be learned

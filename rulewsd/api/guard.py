@@ -13,7 +13,7 @@ from rulewsd.corpus.keys import key_beside
 from rulewsd.corpus.record import Corpus, Record
 from rulewsd.corpus.source import Findings
 from rulewsd.errors import error
-from rulewsd.files import STDIN, PathLike, identity, private_as, trees_path
+from rulewsd.files import STDIN, PathLike, identity, is_path, private_as, trees_path
 
 NOT_FILES = ("language", "word", "words", "columns")  # though a folder may well be called `de` or `bank`
 
@@ -37,7 +37,7 @@ def protects_inputs(*outputs: str, rules: str | None = None) -> Callable[[Callab
             call.apply_defaults()
             given = {**call.arguments, **call.kwargs}
             written = [given.get(name) for name in (*outputs, rules or "")]
-            if rules and isinstance(given[rules], str | os.PathLike) and Path(given[rules]).name:
+            if rules and is_path(given[rules]) and Path(given[rules]).name:
                 written.append(trees_path(given[rules]))
             inputs = [one for name, one in given.items() if name not in (*outputs, rules, *NOT_FILES)]
             with protecting(written, inputs):
@@ -54,7 +54,7 @@ def protecting(outputs: Iterable[object], inputs: object) -> Iterator[None]:
 
     `inputs` may be paths, folders, records, rule files, taggers, and lists of those.
     """
-    written = [one for one in outputs if isinstance(one, str | os.PathLike) and one != STDIN]
+    written = [one for one in outputs if is_path(one) and one != STDIN]
     named = dict.fromkeys(_paths(inputs)) if written else {}
     read = [file for path in named for file in data_files(path, Findings()) if identity(file)]
     read += [partner for file in read for partner in (key_beside(str(file)), brat_partner(file)) if partner]
@@ -86,7 +86,7 @@ def _kept(argument: object) -> object:
 
 def _paths(value: object) -> Iterator[PathLike]:
     """The names of files in an argument. A string that names no file does no harm."""
-    if isinstance(value, str | os.PathLike):
+    if is_path(value):
         yield value
     elif isinstance(value, Record):
         yield value.file

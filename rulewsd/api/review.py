@@ -1,6 +1,5 @@
 """`review`: the report on loopback, with editing and labelling."""
 
-import os
 from collections.abc import Iterable, Mapping
 from inspect import signature
 from pathlib import Path
@@ -17,7 +16,7 @@ from rulewsd.corpus.reading import listed
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.corpus.senses import read_senses
 from rulewsd.errors import Notify, Progress, error, warn
-from rulewsd.files import DEFAULT_RULES, STDIN, PathLike, identity, trees_path, write_atomically
+from rulewsd.files import DEFAULT_RULES, STDIN, PathLike, identity, is_path, trees_path, write_atomically
 from rulewsd.learning.options import Options
 from rulewsd.reviewing.app import Views
 from rulewsd.reviewing.labelling import Labelling
@@ -54,7 +53,7 @@ def review(
         raise error("there is no text to label", "add --suggest TEXT")
     file = _rule_file(rules, bool(suggest), learning)
     kept = LabelsFile(labels or DEFAULT_LABELS, file.header.language)
-    others = [one for one in data if not _is_file(one, kept.path)]
+    others = [one for one in data if not _is_same_file(one, kept.path)]
     if len(others) < len(data) and any(reading.values()):
         raise error("this data is also the labels file", "name another with --labels", file=kept.path)
     inputs = [others, suggest, senses, sense_map, reading.get("key"), learning.get("unlabelled")]
@@ -87,17 +86,16 @@ def _checked(learning: Mapping[str, Any], text: Sources) -> Options:
 
 
 def _rule_file(path: PathLike, may_be_new: bool, learning: Mapping[str, Any]) -> RuleFile:
-    is_path = isinstance(path, str | os.PathLike)
-    if is_path and Path(path).is_file():
+    if is_path(path) and Path(path).is_file():
         return load(path)
-    if is_path and may_be_new and path != STDIN and not Path(path).exists():
+    if is_path(path) and may_be_new and path != STDIN and not Path(path).exists():
         return RuleFile(Header.of(learning.get("language"), learning.get("spacy")))
     remedy = "name one with -r, make it with `learn`, or start labelling with `--suggest TEXT --word WORD`"
     raise error("there is no such rule file", remedy, file=path)
 
 
-def _is_file(source: object, path: Path) -> bool:
-    return isinstance(source, str | os.PathLike) and (identity(source) or False) == identity(path)
+def _is_same_file(source: object, path: Path) -> bool:
+    return is_path(source) and path.is_file() and identity(source) == identity(path)
 
 
 def _data(

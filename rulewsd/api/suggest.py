@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from rulewsd.api.data import read_labelled
 from rulewsd.api.guard import protects_inputs
 from rulewsd.api.learn import learn
-from rulewsd.corpus import ReadOptions, Record, Sources
+from rulewsd.corpus import ReadOptions, Record, Sources, for_unlabelled
 from rulewsd.corpus.labels import place_of
 from rulewsd.corpus.senses import SenseEntry, read_senses
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, did_you_mean, error, some_of, warn
@@ -121,8 +121,9 @@ def find_occurrences(
     if not targets:
         raise error("there is no word to look for", "give `--word WORD`, `--senses TABLE`, labels or rules")
     blocks = [Block(target, forms.get(target, Forms())) for target in targets]
-    options = {name: reading[name] for name in ("encoding", "skip_bad") if name in reading}
-    found = sample_occurrences(text, blocks, header, seed, notify, as_given=as_given, **options)
+    found = sample_occurrences(
+        text, blocks, header, seed, notify, as_given=as_given, **for_unlabelled(reading)
+    )
     if absent := [one for one in targets if not found or (one not in found and one not in forms)]:
         message = f"the text has no occurrence of {some_of(absent)}"
         remedy = "check the spelling, and the --language"

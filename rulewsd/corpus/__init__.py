@@ -13,6 +13,7 @@ from rulewsd.corpus.record import Corpus as Corpus
 from rulewsd.corpus.record import Record as Record
 from rulewsd.corpus.record import Segment as Segment
 from rulewsd.corpus.source import ReadOptions as ReadOptions
+from rulewsd.corpus.source import for_unlabelled as for_unlabelled
 from rulewsd.corpus.source import take_reading as take_reading
 from rulewsd.corpus.writing import OUTPUT_FORMATS as OUTPUT_FORMATS
 from rulewsd.corpus.writing import Tagged as Tagged

@@ -19,7 +19,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from rulewsd.corpus.formats import NLTK
 from rulewsd.corpus.keys import AnswerKey, key_beside
 from rulewsd.corpus.record import SENSEVAL_ITEM, Record, part_of_speech, part_of_speech_of
-from rulewsd.corpus.source import NO_SENSE, Source
+from rulewsd.corpus.source import UNLABELLED, Source
 from rulewsd.errors import did_you_mean, error, quoted
 from rulewsd.files import LineCounter, decode
 
@@ -148,7 +148,7 @@ def _senseval(root: Element, lines: Lines, source: Source) -> Iterator[Record]:
             inside = (answer.get("senseid", "").strip() for answer in instance.iter("answer"))
             answers = key.senses(id, item) if key else tuple(dict.fromkeys(filter(None, inside)))
             senses = tuple(answer for answer in answers if answer not in NOT_SENSES)
-            if not source.wants(senses, line, "whose only answer is U or P" if answers else NO_SENSE):
+            if not source.wants(senses, line, "whose only answer is U or P" if answers else UNLABELLED):
                 continue
             if not word:
                 source.bad(line, "the <lexelt> names no word", 'write <lexelt item="bank.n">')

@@ -14,10 +14,10 @@ from rulewsd.corpus.exports import brat_rows
 from rulewsd.corpus.keys import AnswerKey
 from rulewsd.corpus.record import Corpus, Record, Segment
 from rulewsd.corpus.rows import records_of
-from rulewsd.corpus.source import NO_SENSE, Find, Findings, ReadOptions, Source
+from rulewsd.corpus.source import UNLABELLED, Find, Findings, ReadOptions, Source
 from rulewsd.corpus.tables import Sheet, read_sheets
 from rulewsd.errors import Diagnostic, Notify, RulewsdError, error, quoted, warn
-from rulewsd.files import PathLike
+from rulewsd.files import PathLike, is_path
 from rulewsd.text import DEFAULT_REACH
 
 Data = PathLike | Record | Mapping[str, Any]
@@ -128,10 +128,6 @@ def listed(sources: Sources) -> list[Data]:
     return list(sources)
 
 
-def is_path(given: object) -> bool:
-    return isinstance(given, str | os.PathLike)
-
-
 def _options(language: str, labelled: bool, find: Find | None, **reading: Unpack[ReadOptions]) -> Source:
     """What all the files of one reading share."""
     if unknown := reading.keys() - ReadOptions.__annotations__:
@@ -231,4 +227,4 @@ def _given_records(given: Given, source: Source) -> Iterator[Record]:
             elif one.senses or not source.labelled:
                 yield one
             else:
-                source.findings.skip(NO_SENSE, one.file or source.name, one.line or number)
+                source.findings.skip(UNLABELLED, one.file or source.name, one.line or number)

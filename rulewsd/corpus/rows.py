@@ -10,7 +10,7 @@ from typing import Any
 from rulewsd.corpus.columns import FieldColumns
 from rulewsd.corpus.exports import plain_rows
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
-from rulewsd.corpus.source import NO_SENSE, Find, Source
+from rulewsd.corpus.source import UNLABELLED, Find, Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts
 from rulewsd.corpus.targets import MEANING, OffsetChecker, is_whole, locate, occurrences, word_of
 from rulewsd.errors import BadRecord, counted, quoted
@@ -77,7 +77,7 @@ class _RowReader:
             senses, guess = source.key.senses(id or f"{source.name}:{line}"), False
         else:
             senses, guess = self._senses(row, layout)
-        if not source.wants(senses, line, left_out or NO_SENSE):
+        if not source.wants(senses, line, left_out or UNLABELLED):
             return
         if target := self._target(values, line, tagged="decided_by" in row):
             has_pos = "pos" in values and (SENSEVAL_ITEM in row or all(map(SENSE_KEY.fullmatch, senses)))

@@ -8,12 +8,13 @@ from unicodedata import normalize
 
 from rulewsd.corpus.columns import RECORD_FIELDS, Columns
 from rulewsd.corpus.formats import open_file
-from rulewsd.corpus.reading import Sources, is_path, listed
+from rulewsd.corpus.reading import Sources, listed
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.source import Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts, read_sheets
 from rulewsd.corpus.targets import locate, occurrences
 from rulewsd.errors import BadRecord, Notify, error, quoted, warn
+from rulewsd.files import is_path
 from rulewsd.text import fold
 
 FIELDS = {

@@ -11,7 +11,7 @@ from rulewsd.corpus.record import Record
 from rulewsd.errors import Diagnostic, RulewsdError, Severity, counted, error
 from rulewsd.files import PathLike
 
-NO_SENSE = "with no sense"
+UNLABELLED = "with no sense"  # the usual reason for skipping a record
 SHOWN_OF_A_KIND = 10
 SHOWN_LINES = 8
 
@@ -31,6 +31,11 @@ def take_reading(options: dict[str, Any]) -> ReadOptions:
     """Remove the options of reading from a function's keywords, and return them."""
     taken = {name: options.pop(name) for name in ReadOptions.__annotations__ if name in options}
     return cast(ReadOptions, taken)
+
+
+def for_unlabelled(reading: Mapping[str, Any]) -> ReadOptions:
+    """Those options that also hold for unlabelled text. The key and the columns are the labelled data's."""
+    return cast(ReadOptions, {name: reading[name] for name in ("encoding", "skip_bad") if name in reading})
 
 
 class Findings:
@@ -136,7 +141,7 @@ class Source:
         """The `Notify` for decoding."""
         self.findings.add("doubtful encoding", doubts)
 
-    def wants(self, senses: tuple[str, ...], line: int, reason: str = NO_SENSE) -> bool:
+    def wants(self, senses: tuple[str, ...], line: int, reason: str = UNLABELLED) -> bool:
         """Whether a record with these senses is kept. One that is not is counted."""
         if self.labelled and not senses:
             self.findings.skip(reason, self.name, line)

@@ -24,7 +24,6 @@ from rulewsd.evaluation.scores import (
     rule_scores,
     score,
     target_of,
-    total,
 )
 from rulewsd.evaluation.tables import more, percent, table
 from rulewsd.files import PathLike, read_text, source_name
@@ -87,8 +86,7 @@ class Check:
         words = sorted(scores.words, key=lambda word: (word.target not in gains, -word.accuracy.wrong))
         rows = [_row(str(word.target), word.accuracy, gains.get(word.target)) for word in words[:most]]
         if len(words) > 1:
-            whole = total(word.accuracy for word in words)
-            rows.append(_row("(all)", whole, sum(gains.values()) if gains else None))
+            rows.append(_row("(all)", scores.accuracy, sum(gains.values()) if gains else None))
         yield from table([["word", "right", "accuracy", *["change"] * bool(gains)], *rows])
         yield from more(len(words), most, "word")
 

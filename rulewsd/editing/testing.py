@@ -7,6 +7,7 @@ from rulewsd.corpus.targets import locate
 from rulewsd.errors import BadRecord, Diagnostic
 from rulewsd.evaluation.scores import Share
 from rulewsd.explanation.decisions import explain_decision
+from rulewsd.explanation.prose import NO_SENSE, say_line
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.rules import Block, RuleFile
@@ -61,10 +62,10 @@ def _expected(decision: Decision) -> str | None:
 
 
 def _failure(decision: Decision, source: RuleSource) -> Diagnostic:
-    record = decision.record
-    got = f"`{decision.sense}`" if decision.sense else "no sense"
-    place = f"line {decision.line}" if decision.file == source.path else f"{decision.file}:{decision.line}"
-    reason = f"{place} decided: " * bool(decision.line) + explain_decision(decision).reason
-    return source.about(
-        record.line, f"the test fails: it gets {got}, not `{_expected(decision) or 'UNTAGGED'}`", reason
-    )
+    got = f"`{decision.sense}`" if decision.sense else NO_SENSE
+    message = f"the test fails: it gets {got}, not `{_expected(decision) or 'UNTAGGED'}`"
+    reason = explain_decision(decision).reason
+    if decision.line:
+        other_file = "" if decision.file == source.path else decision.file
+        reason = f"{say_line(decision.line, other_file)} decided: {reason}"
+    return source.about(decision.record.line, message, reason)

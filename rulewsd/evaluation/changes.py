@@ -7,7 +7,7 @@ from functools import cached_property
 from textwrap import shorten
 from typing import Any, Literal, NamedTuple
 
-from rulewsd.errors import counted
+from rulewsd.errors import counted, location
 from rulewsd.evaluation.result import plain
 from rulewsd.evaluation.scores import NOT_TAGGED, SIGNIFICANT, Share, mcnemar, target_of
 from rulewsd.evaluation.tables import SEE_ALL, more, percent
@@ -71,7 +71,7 @@ class Cause(NamedTuple):
 
     def __str__(self) -> str:
         statement = self.statement
-        place = ":".join(str(part) for part in (self.file, statement and statement.line) if part)
+        place = location(self.file, statement.line if statement else 0)
         if isinstance(statement, Rule):
             what = shorten(write_rule(statement), LONGEST_RULE, placeholder=" ...")
             what = f"no longer {what}" if self.how == "gone" else what

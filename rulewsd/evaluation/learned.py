@@ -16,17 +16,17 @@ HEADINGS = (
 )
 
 
-def summarise(words: Sequence[Learned], lists: Lists, most: int | None = MOST_WORDS) -> Iterator[str]:
+def summarise(words: Sequence[Learned], lists: Lists) -> Iterator[str]:
     """A table without empty columns. Of too many words, those with the most examples are shown."""
     counts = [_counts(one, lists) for one in words]
     shown = list(zip(words, counts, strict=True))
-    if most is not None and len(words) > most:
-        shown = sorted(shown, key=lambda pair: -pair[1][0])[:most]
+    if len(words) > MOST_WORDS:
+        shown = sorted(shown, key=lambda pair: -pair[1][0])[:MOST_WORDS]
     rows = [*zip(*HEADINGS, strict=True), *(_row(str(one.block.target), own, [one]) for one, own in shown)]
     sums = _row(f"all {len(words):,}", list(map(sum, zip(*counts, strict=True))), words)
     filled = [cell not in ("0", NO_FIGURE) for cell in sums]
     yield from table([list(compress(row, filled)) for row in rows + [sums] * (len(words) > 1)])
-    yield from more(len(words), most, "word", "`rulewsd report` shows them all")
+    yield from more(len(words), MOST_WORDS, "word", "`rulewsd report` shows them all")
     yield from _remarks(words)
 
 

@@ -19,6 +19,7 @@ from rulewsd.rules.model import UNTAGGED, And, Condition, Count, Figure, Lists, 
 
 Clause = tuple[str, list[str]]  # its text, and the hints that it counts
 
+NO_SENSE = "no sense"
 PLACES = {0: "it", +1: "the next word", -1: "the previous word"}
 ORDINALS = {2: "second word", 3: "third word", 4: "fourth word", 5: "fifth word"}
 PARTS_OF_SPEECH = {
@@ -88,7 +89,12 @@ def say_figure(figure: Figure | None) -> str:
 
 def say_sense(sense: str) -> str:
     """The outcome of a rule."""
-    return "no sense" if sense == UNTAGGED else sense
+    return NO_SENSE if sense == UNTAGGED else sense
+
+
+def say_line(line: int, file: str = "") -> str:
+    """Where a statement stands: `bank.rules:12`, or "line 12" where no file is named."""
+    return f"{file}:{line}" if file and line else f"line {line}" if line else file
 
 
 def say_lead(lead: int) -> str:

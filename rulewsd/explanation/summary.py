@@ -16,6 +16,7 @@ from rulewsd.explanation.prose import (
     say,
     say_figure,
     say_lead,
+    say_line,
     say_sense,
     written,
 )
@@ -98,10 +99,6 @@ def _listed(notes: Sequence[str]) -> str:
     return "; ".join(filter(None, notes))
 
 
-def place(line: int, file: str = "") -> str:
-    return f"{file}:{line}" if file and line else f"line {line}" if line else file
-
-
 def word_lines(
     rules: RuleFile, target: Target, layout: Layout, most: int | None, support: Support | None
 ) -> Iterator[str]:
@@ -110,7 +107,9 @@ def word_lines(
     Given the `support`, each listed word shows its own, and the rules' sets are listed too.
     """
     block = rules.blocks.get(target)
-    yield layout.paint(str(target), "heading") + layout.aside(place(block.line if block else 0, rules.path))
+    yield layout.paint(str(target), "heading") + layout.aside(
+        say_line(block.line if block else 0, rules.path)
+    )
     if block:
         lists, changes = block.scope(rules.lists), edits_in(rules, target)
         yield from _BlockSummary(block, lists, changes, layout, most, support).lines()
@@ -174,7 +173,7 @@ class _BlockSummary:
 
     def _notes(self, statement: Rule | Otherwise, indent: str) -> list[str]:
         figure, is_own = _figure_note(statement, statement.figure, self.edits), self.edits.is_own(statement)
-        return self.layout.notes(indent, place(statement.line), figure, OWN * is_own)
+        return self.layout.notes(indent, say_line(statement.line), figure, OWN * is_own)
 
     def _cues(self, listed: CueList) -> Iterator[str]:
         """The strongest first. A person's own are never left out."""
@@ -221,7 +220,7 @@ class _BlockSummary:
     def _word_list(self, match: Match, title: str, line: int, sense: str | None) -> Iterator[str]:
         layout, words = self.layout, in_order(match, self.lists)
         size = counted(len(words), "word")
-        yield f"  {title}{layout.aside(place(line), size, f'for {sense}' if sense else '')}"
+        yield f"  {title}{layout.aside(say_line(line), size, f'for {sense}' if sense else '')}"
         borrowed = self.lists[match.list_name].borrowed if match.list_name else ()
         counts = self.support[sense] if self.support and sense else {}
         for is_borrowed in (False, True):
@@ -275,7 +274,7 @@ def decision_lines(explained: DecisionExplanation, layout: Layout) -> Iterator[s
         for cue, condition, _ in scores:
             clause = say(condition, explained.lists, SHOWN_VALUES) + BORROWED * cue.borrowed
             *lines, last = layout.wrapped(clause, f"{cue.points:>+7} ")
-            yield from (*lines, last + layout.aside(place(cue.line)))
+            yield from (*lines, last + layout.aside(say_line(cue.line)))
 
 
 def _outcome(decision: Decision) -> str:
@@ -289,7 +288,7 @@ def _outcome(decision: Decision) -> str:
 def _source(decision: Decision) -> Iterator[str]:
     """Where the deciding statement stands, and how it has fared."""
     rules, block, verdict = decision.rules, decision.block, decision.verdict
-    yield place(decision.line or (block.line if block else 0), decision.file)
+    yield say_line(decision.line or (block.line if block else 0), decision.file)
     if rules and block and verdict and not isinstance(statement := deciding_statement(verdict, block), Sense):
         figure, changes = figure_behind(verdict, block), edits_in(rules, block.target)
         lead = "with such a lead, " if figure and figure is not statement.figure else ""

@@ -8,7 +8,17 @@ from dataclasses import replace
 from itertools import cycle
 
 from rulewsd.errors import counted, error
-from rulewsd.explanation.prose import PARTS_OF_SPEECH, Clause, outline, quoted, say, say_figure, written
+from rulewsd.explanation.prose import (
+    NO_SENSE,
+    PARTS_OF_SPEECH,
+    Clause,
+    outline,
+    quoted,
+    say,
+    say_figure,
+    say_sense,
+    written,
+)
 from rulewsd.files import trees_path
 from rulewsd.learning.tree_file import WordTree, load_trees
 from rulewsd.reporting.masking import NO_MASK, TextMask
@@ -20,7 +30,6 @@ MOST_BRANCHES = 3  # of a node that has many
 MOST_VALUES = 6  # of a set, in a box
 SAMPLE_WORDS = 4  # of a list, under the question about it
 MOST_IN_HINT = 40  # and in the hint that shows under the pointer
-NO_SENSE = "no sense"
 
 # The first six are also far apart for readers who confuse red and green. All show on white and on black.
 PALETTE = (
@@ -120,14 +129,14 @@ class BlockDiagrams:
         said = "unchecked" if isinstance(statement, Rule) and statement.unchecked else say_figure(figure)
         purity = figure.right / figure.total if figure and figure.total else 1.0
         notes = (*notes, *filter(None, [said]))
-        return Leaf(sense or NO_SENSE, notes, self._colours.get(sense), purity, href=href)
+        return Leaf(say_sense(sense), notes, self._colours.get(sense), purity, href=href)
 
     def _ending(self, last: bool) -> Leaf:
         if (otherwise := self._block.otherwise) is None:
             return Leaf(NO_SENSE if last else "the next file decides", ("the word has no OTHERWISE",))
         if not otherwise.cues:
             return self._given(otherwise, self._link(None), "the default")
-        notes = "the most points win", f"the default is {otherwise.sense or NO_SENSE}"
+        notes = "the most points win", f"the default is {say_sense(otherwise.sense)}"
         return replace(self._given(otherwise, self._link(None), *notes), text="the cues decide", colour=None)
 
     def _leaf(self, tree: WordTree, parts: Sequence[int]) -> Leaf:
@@ -152,7 +161,7 @@ class BlockDiagrams:
         """What a leaf says of its rule, as the block has that rule now, and the rule's address."""
 
         def giving(name: str, statement: Rule | Otherwise) -> str:
-            return name if statement.sense == sense else f"{name} gives {statement.sense or NO_SENSE}"
+            return name if statement.sense == sense else f"{name} gives {say_sense(statement.sense)}"
 
         rules, otherwise = self._block.rules, self._block.otherwise
         if isinstance(learned, Rule) and learned in rules:

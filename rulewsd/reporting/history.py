@@ -6,12 +6,12 @@ from dataclasses import replace
 from rulewsd.errors import counted
 from rulewsd.evaluation.changes import KINDS, Change
 from rulewsd.evaluation.scores import Outcome
+from rulewsd.explanation.prose import NO_SENSE
 from rulewsd.relearning.differences import Difference, differences
-from rulewsd.reporting.diagrams import NO_SENSE
 from rulewsd.reporting.subject import Subject
 from rulewsd.rules import Block, Forms, Otherwise, Target, quote
 
-SMALL_STATEMENTS = ("LIST", "CUES", "FORMS", "ONLY")
+SMALL_STATEMENTS = ("LIST", "CUES", "FORMS")
 
 
 class History:

@@ -19,7 +19,7 @@ from xml.etree import ElementTree
 
 import graphviz
 
-from rulewsd.errors import RulewsdError, error
+from rulewsd.errors import RulewsdError, error, without_controls
 from rulewsd.files import PathLike, write_atomically
 
 SVG = "http://www.w3.org/2000/svg"
@@ -123,7 +123,7 @@ class Picture:
             if box := graph.boxes.get(element.attrib.pop("id", "")):
                 _annotate(element, box)
         svg[0].remove(svg[0][0])  # the white ground: the page has its own
-        svg.attrib |= {"xmlns": SVG, "role": "group", "aria-label": _printable(self.title)}
+        svg.attrib |= {"xmlns": SVG, "role": "group", "aria-label": without_controls(self.title)}
         return ElementTree.tostring(svg, encoding="unicode")
 
     def png(self) -> bytes:
@@ -137,7 +137,7 @@ class Picture:
         return _render(_Graph(self.root, dpi=str(PNG_DOTS_PER_INCH)).source, "png")
 
     def text(self) -> str:
-        return "\n".join(map(_printable, _outline(self.root, "")))
+        return "\n".join(map(without_controls, _outline(self.root, "")))
 
     def save(self, path: PathLike) -> None:
         """Writes the picture in the format that the name's ending gives."""
@@ -263,7 +263,7 @@ def _point(x: float, y: float) -> str:
 def _wrapped(text: str, width: float, font_size: int) -> list[str]:
     """The lines of a text, escaped for an HTML-like label, where a backslash still starts an escape."""
     # A null stands after each wide character, so that it counts double.
-    padded = "".join(f"{c}\0" if east_asian_width(c) in "WF" else c for c in _printable(text))
+    padded = "".join(f"{c}\0" if east_asian_width(c) in "WF" else c for c in without_controls(text))
     most = int(width / (font_size * CHARACTER_WIDTH))
     indent = "\N{NO-BREAK SPACE}" * 2 * text.startswith("•")
     lines = wrap(padded, most, subsequent_indent=indent, max_lines=MOST_LINES, placeholder=" …")
@@ -271,15 +271,10 @@ def _wrapped(text: str, width: float, font_size: int) -> list[str]:
     return [line.replace("\\", "\\\\").replace("]", "&#93;") for line in escaped if line] or [" "]
 
 
-def _printable(text: str) -> str:
-    """The text with spaces for control characters, which XML cannot hold."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
 def _annotate(node: ElementTree.Element, box: Box) -> None:
     """Adds a box's hint and link to the SVG. DOT could, but its escaping of them differs by version."""
     if box.hint and not box.text.endswith(box.hint):
-        ElementTree.SubElement(node, "title").text = _printable(box.hint)
+        ElementTree.SubElement(node, "title").text = without_controls(box.hint)
     if box.href:
         node.tag = "a"
         node.set("href", box.href)

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from unicodedata import bidirectional
 
 from rulewsd.editing.testing import records_of
+from rulewsd.errors import location
 from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.scores import (
     SIGNIFICANT,
@@ -21,10 +22,10 @@ from rulewsd.evaluation.scores import (
     rule_scores,
 )
 from rulewsd.explanation.decisions import explain_decision
-from rulewsd.explanation.prose import Clause, outline, say, written
+from rulewsd.explanation.prose import NO_SENSE, Clause, outline, say, say_line, written
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.reporting.charts import Chart, size_chart
-from rulewsd.reporting.diagrams import NO_SENSE, BlockDiagrams, briefly, only_list, sense_colours
+from rulewsd.reporting.diagrams import BlockDiagrams, briefly, only_list, sense_colours
 from rulewsd.reporting.history import History
 from rulewsd.reporting.pictures import Picture
 from rulewsd.reporting.subject import Basis, Measure, Subject, anchor_of
@@ -88,7 +89,7 @@ class ConcordanceLine:
         self.before, self.target, self.after = parts[:at], parts[at][0], parts[at + 1 :]
         self.reason = why.reason
         self.right_to_left = bidirectional(self.target[0]) in ("R", "AL")
-        self.place = ":".join(str(part) for part in (PurePath(record.file).name, record.line) if part)
+        self.place = location(PurePath(record.file).name, record.line)
 
 
 def concordance(outcomes: Iterable[Outcome], subject: Subject) -> list[ConcordanceLine]:
@@ -165,7 +166,7 @@ class ScoredBlock:
             statement=statement,
             code=write_rule(shown),
             lists=list(dict.fromkeys(match.list_name for match in asked if match.list_name)),
-            place=f"{name}:{statement.line}" if name else f"line {statement.line}",
+            place=say_line(statement.line, name),
             own=self.edits.is_own(statement),
             comment=" ".join(line.lstrip("# ") for line in comments).strip() if self._subject.text else "",
             learned=Measure.of(statement.figure, self.edits.is_stale(statement)),

@@ -42,12 +42,4 @@ from rulewsd.rules.parser import KEYWORDS
 from rulewsd.rules.source import RuleSource, line_end_of, lines_of, with_line_ends_of
 from rulewsd.rules.spelling import name_list, quote, write_sense
 from rulewsd.rules.table import FirstSenses
-from rulewsd.rules.writer import (
-    INDENT,
-    write,
-    write_block,
-    write_condition,
-    write_rule,
-    write_statement,
-    write_word,
-)
+from rulewsd.rules.writer import write, write_block, write_condition, write_rule, write_word

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,6 +12,7 @@ from rulewsd.corpus import ReadOptions, Record, Segment, Sources, open_inputs
 from rulewsd.corpus.reading import listed
 from rulewsd.errors import Diagnostic, Notify, some_of
 from rulewsd.features import Occurrence
+from rulewsd.files import is_path
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
 from rulewsd.interpreter.occurrences import occurrences
@@ -158,7 +158,7 @@ def _scan(
 
 def _is_one_file(given: Sequence[object]) -> bool:
     """A file is one document, unless it holds the whole corpus: then each paragraph counts as one."""
-    return len(given) == 1 and isinstance(given[0], str | PathLike) and not Path(given[0]).is_dir()
+    return len(given) == 1 and is_path(given[0]) and not Path(given[0]).is_dir()
 
 
 def _finder(blocks: Sequence[Block], header: Header) -> Engine:
