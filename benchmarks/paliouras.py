@@ -25,7 +25,7 @@ from rulewsd.corpus import Record, read
 from rulewsd.corpus.sense_map import CLASS_GROUPS, CLASSES, load_sense_map
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.dataset import tasks_of
-from rulewsd.papers.paliouras import Compiler, WordCases, words_of
+from rulewsd.papers.paliouras import TreeCompiler, WordCases, words_of
 from rulewsd.papers.paliouras_tree import RANK, PaperTree, confidences
 from rulewsd.rules import FirstSenses, Header, RuleFile, Target, parse, size_of, write
 
@@ -293,7 +293,7 @@ def _as_rule_file(
     tree: PaperTree, words: Sequence[WordCases], counted: Sequence[Target]
 ) -> tuple[object, ...]:
     """Words that the tree never met get a block to be compared by, and are not counted."""
-    compiler = Compiler(tree)
+    compiler = TreeCompiler(tree)
     file = parse(write(RuleFile(blocks={word.task.target: word.compiled(compiler) for word in words})))
     expected = []
     for word in words:

@@ -20,7 +20,7 @@ from rulewsd.rules import Header
 from rulewsd.text import fold
 
 if TYPE_CHECKING:  # scoring a rule file loads no learner
-    from rulewsd.evaluation.crossvalidation import Curve, Folds, Kind, Learner
+    from rulewsd.evaluation.crossvalidation import Curve, CurveKind, Folds, Learner
 
 
 def eval(
@@ -66,7 +66,7 @@ def eval(
 
 def curve(
     data: Sources,
-    kind: "Kind",
+    kind: "CurveKind",
     *,
     folds: int | None = None,
     word: str | None = None,

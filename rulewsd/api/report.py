@@ -13,7 +13,7 @@ from rulewsd.corpus import ReadOptions, Record, Sources
 from rulewsd.corpus.labels import for_scoring
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.errors import Notify, Progress, error, warn
-from rulewsd.evaluation.crossvalidation import Curve, Kind
+from rulewsd.evaluation.crossvalidation import Curve, CurveKind
 from rulewsd.explanation.lookup import candidates_of
 from rulewsd.files import DEFAULT_RULES, PathLike, write_atomically
 from rulewsd.interpreter.engine import Engine
@@ -45,7 +45,7 @@ def report(
     held_out: bool | None = None,
     text: bool = True,
     in_full: bool = False,
-    curves: Sequence[Kind | Curve] = (),
+    curves: Sequence[CurveKind | Curve] = (),
     trees: Mapping[Target, WordTree] | None = None,
     sense_map: PathLike | None = None,
     notify: Notify = warn,

@@ -19,7 +19,7 @@ from rulewsd.learning.dataset import tasks_of
 from rulewsd.learning.teachers.unlabelled import sample_occurrences
 from rulewsd.rules import Block, Forms, Header, RuleFile, Target
 from rulewsd.suggesting import worksheet
-from rulewsd.suggesting.selection import METHODS, Candidates
+from rulewsd.suggesting.selection import METHODS, UnlabelledPool
 from rulewsd.suggesting.worksheet import Suggestion
 from rulewsd.text import fold
 
@@ -64,7 +64,7 @@ def suggest(
         own = [one for one in known if (one.word, one.pos) == target]
         own += [one for one in found[target] if one.senses]
         entries = [one for one in table if fold(one.word) == fold(target.word)]
-        candidates = Candidates([one for one in found[target] if not one.senses], own, header, seed)
+        candidates = UnlabelledPool([one for one in found[target] if not one.senses], own, header, seed)
         if random:
             chosen = candidates.at_random(n, map(place_of, own))
         elif len({sense for one in own for sense in one.senses}) > 1:

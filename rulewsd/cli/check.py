@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from rulewsd.cli.options import FILE, all_option, data_options, rules_option
-from rulewsd.cli.terminal import WANTING, echo, show
+from rulewsd.cli.terminal import FOUND_FAULT, echo, show
 
 EXAMPLES = """\b
 Examples:
@@ -50,4 +50,4 @@ def command(
         show(result.diagnostics)
         echo(result.lines(None if in_full else MOST_ROWS))
         if not watching:
-            click.get_current_context().exit(0 if result.ok else WANTING)
+            click.get_current_context().exit(0 if result.ok else FOUND_FAULT)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from rulewsd.cli.options import FILE, all_option, data_options, json_option
-from rulewsd.cli.terminal import WANTING, echo, echo_json, show
+from rulewsd.cli.terminal import FOUND_FAULT, echo, echo_json, show
 
 EXAMPLES = """\b
 Examples:
@@ -37,4 +37,4 @@ def command(old: str, new: str, data: tuple[str, ...], in_full: bool, as_json: b
     else:
         echo(comparison.lines(in_full))
     if on_data and on_data.worse:
-        click.get_current_context().exit(WANTING)
+        click.get_current_context().exit(FOUND_FAULT)

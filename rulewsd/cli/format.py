@@ -3,7 +3,7 @@
 import click
 
 from rulewsd.cli.options import FILE, encoding_option
-from rulewsd.cli.terminal import WANTING, echo
+from rulewsd.cli.terminal import FOUND_FAULT, echo
 from rulewsd.errors import error
 from rulewsd.files import DEFAULT_RULES, STDIN
 
@@ -31,4 +31,4 @@ def command(files: tuple[str, ...], rules: tuple[str, ...], check: bool, encodin
         echo([f"{path}: {('would be tidied' if check else 'tidied') if changed else 'already tidy'}"])
         untidy |= changed
     if check and untidy:
-        click.get_current_context().exit(WANTING)
+        click.get_current_context().exit(FOUND_FAULT)

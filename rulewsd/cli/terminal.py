@@ -11,7 +11,7 @@ import click
 
 from rulewsd.errors import Diagnostic
 
-WANTING = 1  # the exit status of a command that ran, and found something wanting
+FOUND_FAULT = 1  # the exit status of a command that ran, and found something wanting
 REDRAWN_AFTER = 0.1  # seconds
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -30,7 +30,7 @@ SHOWN_COLUMNS = 12
 FieldColumns = dict[str, str]  # the column of each field
 
 
-def plain(name: object) -> str:
+def plain_name(name: object) -> str:
     """A column's name without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
@@ -58,11 +58,11 @@ class Columns:
         return self._remembered(tuple(header))
 
     def _match(self, header: tuple[str, ...]) -> FieldColumns:
-        free = {plain(name): name for name in reversed(header)}
+        free = {plain_name(name): name for name in reversed(header)}
         free |= {name: name for name in header if name in self.fields}
         found = {}
         for field, name in self.named.items():
-            column = free.pop(plain(name), None)
+            column = free.pop(plain_name(name), None)
             if name in header or column is not None:
                 found[field] = name if name in header else str(column)
         for field, names in self.fields.items():

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from rulewsd.corpus.marks import Mark
 from rulewsd.corpus.record import Record, Segment
 from rulewsd.corpus.source import Source
-from rulewsd.corpus.targets import Span, word_of
+from rulewsd.corpus.targets import Offsets, word_of
 from rulewsd.document import DocumentReader
 from rulewsd.errors import BadRecord
 from rulewsd.files import lines
@@ -146,7 +146,7 @@ def _senses(misc: Misc) -> tuple[str, ...]:
     return tuple(_unescaped(sense) for sense in given.split(",") if sense not in ("", "_"))
 
 
-def _target(text: str, annotation: Annotation, at: int, misc: Misc, language: str) -> tuple[str, Span]:
+def _target(text: str, annotation: Annotation, at: int, misc: Misc, language: str) -> tuple[str, Offsets]:
     """The word and the offsets of the target that starts at this token."""
     length = misc.get("sensetokens", "1")[:9]
     if not length.isdecimal() or not 1 <= int(length) <= len(annotation.starts) - at:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rulewsd.corpus.formats import brat_partner
 from rulewsd.corpus.source import Source
 from rulewsd.corpus.tables import Fields, NamedRow, cell_text
-from rulewsd.corpus.targets import MEANING, UNITS, Span, converted, covers, is_whole, trimmed
+from rulewsd.corpus.targets import MEANING, UNITS, Offsets, converted, covers, is_whole, trimmed
 from rulewsd.errors import BadRecord, quoted, some_of
 from rulewsd.files import read_text
 
@@ -23,12 +23,12 @@ class Answer(NamedTuple):
     """What a labeller gave a span or, with no span, the whole text."""
 
     senses: Sequence[object] = ()
-    span: Span | None = None
+    span: Offsets | None = None
     form: str = ""  # the text of the span, where the tool repeats it
     left_out: str = ""  # why it does not count
 
 
-Labelled = tuple[Fields, list[Answer]]  # what was labelled, and its answers
+LabelledItem = tuple[Fields, list[Answer]]  # what was labelled, and its answers
 
 
 def plain_rows(row: Fields, source: Source) -> list[tuple[Fields, str]]:
@@ -55,7 +55,7 @@ def _is_nested(sense: object) -> bool:
     return isinstance(sense, dict) and "choices" in sense
 
 
-def _item(row: Fields, sense: Any, source: Source) -> Labelled | None:
+def _item(row: Fields, sense: Any, source: Source) -> LabelledItem | None:
     if isinstance(row.get("task"), dict) and "result" in row:  # Label Studio stores one annotation a file
         row = {**row["task"], "annotations": [row]}
     if isinstance(row.get("data"), dict):
@@ -100,7 +100,7 @@ def _at_spans(senses: Sequence[object], spans: Sequence[Answer]) -> list[Answer]
     return [one._replace(senses=senses) for one in spans or [Answer()]]
 
 
-def _prodigy(task: Fields, source: Source) -> Labelled:
+def _prodigy(task: Fields, source: Source) -> LabelledItem:
     """The options that were chosen, or the label that was accepted, or else the label of each span."""
     fields = _without(task, "answer", "spans", "tokens")
     layout, answers = source.columns.match(fields), _answers(task.get("spans") or [])
@@ -116,7 +116,7 @@ def _prodigy(task: Fields, source: Source) -> Labelled:
     return fields, [one._replace(left_out=reason or one.left_out) for one in answers or [Answer()]]
 
 
-def _label_studio(task: Fields, source: Source) -> Labelled:
+def _label_studio(task: Fields, source: Source) -> LabelledItem:
     """The answers of each annotation. A model's predictions are no answers."""
     fields = {"id": task.get("id"), **task["data"]}
     texts = [name for name, value in task["data"].items() if isinstance(value, str)]
@@ -166,7 +166,7 @@ def _plain(fields: Fields, answer: Answer, number: int, source: Source) -> Field
     return row
 
 
-def _span(text: str, start: int, end: int, form: str) -> Span:
+def _span(text: str, start: int, end: int, form: str) -> Offsets:
     """The span in characters, which a browser does not count, and without spaces at its edges."""
     if form and text[start:end].strip() != form.strip():
         others = (converted(text, start, end, unit) for unit in UNITS)

@@ -122,7 +122,7 @@ def without_needless_pos(records: list[Record]) -> list[Record]:
     return [replace(r, pos=None) if SENSEVAL_ITEM in r.fields and kinds[r.word] == 1 else r for r in records]
 
 
-def tidy(records: list[Record], findings: Findings) -> list[Record]:
+def unify_spellings(records: list[Record], findings: Findings) -> list[Record]:
     """Give each word and each of its senses one spelling: the commonest, or among equals the first."""
     labels = _count(records)
     if words := _word_spellings(records, labels, findings):

@@ -51,7 +51,9 @@ def read(
     if not records:
         nothing = Diagnostic(f"there are no {'labelled ' * labelled}records", HOW_TO_LABEL if given else "")
         raise RulewsdError(*findings.notes, nothing)
-    records = labels.tidy(labels.without_needless_pos(records) if from_files else records, findings)
+    records = labels.unify_spellings(
+        labels.without_needless_pos(records) if from_files else records, findings
+    )
     if labelled:
         labels.refuse_ids_as_senses(records)
     labels.report_contradictions(records, findings)
@@ -71,7 +73,9 @@ class Input:
 
     def records(self) -> Iterator[Record]:
         if self._given:
-            yield from labels.tidy(list(_given_records(self._given, self._source)), self._source.findings)
+            yield from labels.unify_spellings(
+                list(_given_records(self._given, self._source)), self._source.findings
+            )
         else:
             yield from _records(self._source)
         self._finish()

@@ -12,7 +12,7 @@ from rulewsd.corpus.exports import plain_rows
 from rulewsd.corpus.record import SENSE_KEY, SENSEVAL_ITEM, Record, part_of_speech
 from rulewsd.corpus.source import UNLABELLED, Find, Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts
-from rulewsd.corpus.targets import MEANING, OffsetChecker, is_whole, locate, occurrences, word_of
+from rulewsd.corpus.targets import MEANING, OffsetChecker, is_whole, locate, offsets_of, word_of
 from rulewsd.errors import BadRecord, counted, quoted
 
 DECIDERS = ("rule", "cues", "default", "definition")  # what `tag` writes in `decided_by`
@@ -130,7 +130,7 @@ class _RowReader:
                 return word or word_of(text[start:end], language), text, start, end
             start, end = int(both[1]), int(both[2])
         if start is None or end is None:
-            for span in occurrences(text, word, language):
+            for span in offsets_of(text, word, language):
                 if span[0] == start or span[1] == end:
                     return word, text, *span
             given, absent = ("end", "start") if start is None else ("start", "end")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulewsd.corpus.columns import SEPARATORS, TITLE_ROWS, plain, split_line
+from rulewsd.corpus.columns import SEPARATORS, TITLE_ROWS, plain_name, split_line
 from rulewsd.corpus.record import SENSE_KEY, Corpus, Record
 from rulewsd.errors import Diagnostic, counted, did_you_mean, error, quoted
 from rulewsd.files import PathLike, read_text, source_name
@@ -163,7 +163,7 @@ def _read_rows(text: str, file: str) -> Iterator[MapRow]:
     by_name = {name: field for field, names in FIELDS.items() for name in names.split()}
     for at, (number, line) in enumerate(lines[:TITLE_ROWS]):
         for separator in f"{SEPARATORS} ":
-            fields = [by_name.get(plain(cell), "") for cell in _cells(line, separator)]
+            fields = [by_name.get(plain_name(cell), "") for cell in _cells(line, separator)]
             # With spaces, a title such as "Map from fine to coarse" must not pass for a header.
             if "source" in fields and {"target", "group"} & {*fields} and (separator != " " or all(fields)):
                 if any(fields.count(field) > 1 for field in FIELDS):

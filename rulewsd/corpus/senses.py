@@ -12,7 +12,7 @@ from rulewsd.corpus.reading import Sources, listed
 from rulewsd.corpus.record import Record
 from rulewsd.corpus.source import Source
 from rulewsd.corpus.tables import Fields, Sheet, cell_text, cell_texts, read_sheets
-from rulewsd.corpus.targets import locate, occurrences
+from rulewsd.corpus.targets import locate, offsets_of
 from rulewsd.errors import BadRecord, Notify, error, quoted, warn
 from rulewsd.files import is_path
 from rulewsd.text import fold
@@ -136,7 +136,7 @@ def _located(entry: SenseEntry, examples: Iterable[str], source: Source, line: i
         try:
             text, span = locate(example, entry.word, source.language, any_form=False)
         except BadRecord as fault:
-            if not (spans := occurrences(example, entry.word, source.language)):
+            if not (spans := offsets_of(example, entry.word, source.language)):
                 source.warn("example", f"{fault.args[0]} of the example", "mark it [like this]", line)
                 continue
             text, span = example, spans[0]

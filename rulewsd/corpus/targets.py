@@ -10,7 +10,7 @@ from rulewsd.corpus.source import Source
 from rulewsd.errors import BadRecord, counted, quoted
 from rulewsd.text import Analyser, built_in_languages, fold, load_analyser, split
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 ALIKE = 0.5  # difflib's ratio between a word and a form that the lemmatiser may not know: лев, льва
 LONGEST_FORM = 200  # characters
@@ -106,7 +106,7 @@ def _may_be_irregular(form: str, word: str) -> bool:
     return first == expected and not _is_abbreviation(word)
 
 
-def occurrences(text: str, word: str, language: str) -> list[Span]:
+def offsets_of(text: str, word: str, language: str) -> list[Offsets]:
     """Where the word stands in the text: as its form or lemma or, failing that, with a short ending."""
     passage, wanted = _analyser(language).analyse(text), split(word)
     words, lemmas, length = passage.words, passage.lemmas, len(wanted)
@@ -124,7 +124,7 @@ def occurrences(text: str, word: str, language: str) -> list[Span]:
     return spans
 
 
-def locate(text: str, word: str, language: str, *, any_form: bool = True) -> tuple[str, Span]:
+def locate(text: str, word: str, language: str, *, any_form: bool = True) -> tuple[str, Offsets]:
     """The target of a record with no offsets, and the text without the target's brackets.
 
     Where the word is not in the text, the one word in brackets is taken for a form of it. Without `any_form`
@@ -136,7 +136,7 @@ def locate(text: str, word: str, language: str, *, any_form: bool = True) -> tup
         marks = [mark for mark in brackets if covers(text, *trimmed(text, *mark.span(1)), word, language)]
     else:
         marks = lettered if len(brackets) > 1 else brackets
-    spans = [] if marks else occurrences(text, word, language)
+    spans = [] if marks else offsets_of(text, word, language)
     if not marks and not spans and len(brackets) == 1:
         marks = [mark for mark in lettered if any_form or _may_be_irregular(mark[1].strip(), word)]
     if len(marks) == 1:
@@ -157,14 +157,14 @@ def locate(text: str, word: str, language: str, *, any_form: bool = True) -> tup
     raise BadRecord(f"{quoted(word)} is not in the text", remedy)
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
+def trimmed(text: str, start: int, end: int) -> Offsets:
     """A span without the spaces at its edges."""
     within = text[start:end]
     start += len(within) - len(within.lstrip())
     return start, start + len(within.strip())
 
 
-def converted(text: str, start: int, end: int, convention: str) -> Span:
+def converted(text: str, start: int, end: int, convention: str) -> Offsets:
     """Offsets of one of `UNITS` or `SHIFTS` as ours. Those that cannot be such give an empty span."""
     if convention in SHIFTS:
         first, last = start - SHIFTS[convention][0], end - SHIFTS[convention][1]
@@ -191,7 +191,7 @@ class OffsetChecker:
         self._first_lines: dict[str, int] = {}
         self._first_miss = "", 0
 
-    def checked(self, text: str, start: int, end: int, word: str, line: int, tagged: bool) -> Span | None:
+    def checked(self, text: str, start: int, end: int, word: str, line: int, tagged: bool) -> Offsets | None:
         """The target's span in characters, or None to leave it out. Changes and doubts are reported."""
         self._checked += 1
         for convention in self._conventions:
@@ -206,11 +206,11 @@ class OffsetChecker:
         # A rule file may give a word any form, so `tag`'s own output need not resemble its word.
         if tagged and is_whole(text, start, end):
             starts_alike = text[start].casefold() == word[0].casefold()
-            if starts_alike or not occurrences(text, word, self._language):
+            if starts_alike or not offsets_of(text, word, self._language):
                 return start, end
         return self._mended(text, start, end, word, line)
 
-    def _mended(self, text: str, start: int, end: int, word: str, line: int) -> Span | None:
+    def _mended(self, text: str, start: int, end: int, word: str, line: int) -> Offsets | None:
         """The span to use for offsets that miss the word."""
         inside = 0 <= start < end <= len(text) and not text[start:end].isspace()
         message = f"offsets {start} to {end} hold {quoted(text[start:end])}, not {quoted(word)}"
@@ -221,10 +221,10 @@ class OffsetChecker:
             self._first_miss = message, line
         if not inside:
             raise BadRecord(message, MEANING)
-        spans, whole = occurrences(text, word, self._language), is_whole(text, start, end)
+        spans, whole = offsets_of(text, word, self._language), is_whole(text, start, end)
         if len(spans) > 1 and not whole:
             spans = [span for span in spans if span[0] < end and start < span[1]]
-        span: Span | None
+        span: Offsets | None
         if len(spans) == 1:
             span = start, end = spans[0]
             outcome = f"took {quoted(text[start:end])} at {start} to {end} instead"

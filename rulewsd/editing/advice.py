@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rulewsd.editing.proposals import Proposal, gets, propose
-from rulewsd.editing.testing import records_of
+from rulewsd.editing.testing import records_of_tests
 from rulewsd.errors import counted, did_you_mean, error
-from rulewsd.evaluation.changes import MOST_SENTENCES, outcome, sentences
+from rulewsd.evaluation.changes import MOST_SENTENCES, change_lines, say_outcome
 from rulewsd.evaluation.tables import more
-from rulewsd.explanation.decisions import Finding, because, examine
+from rulewsd.explanation.decisions import ConditionResult, because, examine
 from rulewsd.explanation.summary import Layout
 from rulewsd.features import DEFINITION
 from rulewsd.interpreter.decider import Decider, Verdict
@@ -103,11 +103,11 @@ class Advice:
             yield from ("Add this block:", f"  {write_word(proposal.target)}", f"    {proposal.text}")
         if failed := proposal.failed_tests:
             yield f"It would make {counted(len(failed), 'test')} fail:"
-            yield from sentences(failed, most)
+            yield from change_lines(failed, most)
         if self.has_data:
             others = counted(proposal.effect.compared, "other occurrence")
-            yield f"Of {others} in the data: {outcome(proposal.effect)}."
-            yield from sentences(proposal.effect.changes, most)
+            yield f"Of {others} in the data: {say_outcome(proposal.effect)}."
+            yield from change_lines(proposal.effect.changes, most)
 
 
 def _overruling(decision: Decision, sense: str, layout: Layout) -> Iterator[str]:
@@ -132,11 +132,11 @@ def advise(decision: Decision, sense: str, engine: Engine, data: Sequence[Decisi
     if block and file and block.senses and sense and sense not in known:
         message = f"`{block.target}` has no sense `{sense}`"
         raise error(message, did_you_mean(sense, known), file=file.path, line=block.line)
-    tests = records_of([block], file, untagged=True)[0] if block and file else []
+    tests = records_of_tests([block], file, untagged=True)[0] if block and file else []
     proposals = propose(decision, sense, data or (), engine.tag_records(tests), engine.files)
     return Advice(decision, sense, tuple(proposals), data is not None)
 
 
-def _distance(finding: Finding) -> tuple[int, int]:
+def _distance(finding: ConditionResult) -> tuple[int, int]:
     """How far a rule is from matching: by the parts that failed, and then by those that held."""
     return sum(1 for _ in finding.reasons()), -sum(part.holds for part in finding.parts)

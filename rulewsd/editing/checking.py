@@ -11,7 +11,7 @@ from pathlib import Path
 from rulewsd.corpus.record import Record
 from rulewsd.editing.testing import run_tests
 from rulewsd.errors import Diagnostic, RulewsdError, counted
-from rulewsd.evaluation.changes import Changes, compare, outcome, redecide, sentences
+from rulewsd.evaluation.changes import Changes, change_lines, compare, redecide, say_outcome
 from rulewsd.evaluation.renaming import with_renamed_labels
 from rulewsd.evaluation.result import MOST_ROWS, basis_note, trained_on
 from rulewsd.evaluation.scores import (
@@ -64,8 +64,10 @@ class Check:
             if self.changes is None:
                 yield from basis_note(self.scores.words)
             else:
-                yield f"Since the last score: {outcome(self.changes)}."
-                yield from sentences(self.changes.changes, SHOWN_CHANGES, remedy="`rulewsd diff` shows them")
+                yield f"Since the last score: {say_outcome(self.changes)}."
+                yield from change_lines(
+                    self.changes.changes, SHOWN_CHANGES, remedy="`rulewsd diff` shows them"
+                )
         found = [counted(n, kind) for kind in ("error", "warning") if (n := self.count(kind))]
         verdict = f"Found {', '.join(found)}." if found else "No mistakes found."
         if self.tests is None:

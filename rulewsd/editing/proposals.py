@@ -123,7 +123,7 @@ def propose(
         return []
     others, tested = _OtherOccurrences(data, decision), _OtherOccurrences(tests, decision)
     words = _content_words(decision.occurrence, rules.header.analyser(), others, sense)
-    edits = _Candidates(decision, sense, rules)
+    edits = _CandidateEdits(decision, sense, rules)
     harmless: dict[tuple[str, bool], Proposal] = {}  # for each word, one new rule and one change of a list
     harmful: list[Proposal] = []
     tiers = (
@@ -241,7 +241,7 @@ def _content_words(
     return list(best.values())[:MOST_WORDS]
 
 
-class _Candidates:
+class _CandidateEdits:
     """Edits that may give an occurrence the sense. Whether one does is for the interpreter to say."""
 
     def __init__(self, decision: Decision, sense: str, rules: RuleFile) -> None:

@@ -19,7 +19,7 @@ def run_tests(files: Sequence[RuleFile]) -> tuple[Share, list[Diagnostic]]:
     """How many pass, and a diagnostic for each of the rest. A file's tests ignore the layers above it."""
     passed, faults = 0, []
     for layer, file in enumerate(files):
-        records, unmarked = records_of(_tested_blocks(file), file, untagged=True)
+        records, unmarked = records_of_tests(_tested_blocks(file), file, untagged=True)
         decisions = Engine(files[layer:]).tag_records(records) if records else []
         source = RuleSource(file.text, file.path)
         failed = [_failure(one, source) for one in decisions if one.sense != _expected(one)]
@@ -28,7 +28,7 @@ def run_tests(files: Sequence[RuleFile]) -> tuple[Share, list[Diagnostic]]:
     return Share(passed, passed + len(faults)), faults
 
 
-def records_of(
+def records_of_tests(
     blocks: Iterable[Block], file: RuleFile, *, untagged: bool = False
 ) -> tuple[list[Record], list[Diagnostic]]:
     """The blocks' tests as labelled records, and a diagnostic for each whose target cannot be found.

@@ -8,7 +8,7 @@ from textwrap import shorten
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted, location
-from rulewsd.evaluation.result import plain
+from rulewsd.evaluation.result import plain_figures
 from rulewsd.evaluation.scores import NOT_TAGGED, SIGNIFICANT, Share, mcnemar, target_of
 from rulewsd.evaluation.tables import SEE_ALL, more, percent
 from rulewsd.interpreter.decision import Decision
@@ -142,8 +142,8 @@ class Changes:
     def as_dict(self) -> dict[str, Any]:
         return {
             "compared": self.compared,
-            "old": plain(self.old),
-            "new": plain(self.new),
+            "old": plain_figures(self.old),
+            "new": plain_figures(self.new),
             **{kind: self.count(kind) for kind in KINDS},
             "p_value": self.p_value,
             "changes": [_plain(change, cause) for cause, its in self.by_cause() for change in its.changes],
@@ -152,8 +152,8 @@ class Changes:
     def lines(self, in_full: bool = False) -> Iterator[str]:
         causes, most = self.by_cause(), None if in_full else MOST_CAUSES
         for cause, its in causes[:most]:
-            yield from (str(cause), f"  {outcome(its)}")
-            yield from sentences(its.changes, None if in_full else MOST_SENTENCES)
+            yield from (str(cause), f"  {say_outcome(its)}")
+            yield from change_lines(its.changes, None if in_full else MOST_SENTENCES)
             yield ""
         yield from more(len(causes), most, "cause")
         yield from self.verdict()
@@ -162,7 +162,7 @@ class Changes:
         return "\n".join(self.lines())
 
     def verdict(self) -> Iterator[str]:
-        yield f"{counted(self.compared, 'occurrence')}: {outcome(self)}."
+        yield f"{counted(self.compared, 'occurrence')}: {say_outcome(self)}."
         if self.gain:
             p = f"p < {SMALLEST_P}" if self.p_value < SMALLEST_P else f"p = {self.p_value:.3f}"
             chance = "That is unlikely to be chance" if self.is_significant else "That could be chance"
@@ -192,13 +192,13 @@ def compare(old: Iterable[Decision | None], new: Iterable[Decision | None]) -> C
     return Changes.of(Change(*pair) for pair in zip(old, new, strict=True))
 
 
-def outcome(changes: Changes) -> str:
+def say_outcome(changes: Changes) -> str:
     """Such as "3 fixed, 1 broken"."""
     counts = (f"{count:,} {kind}" for kind in KINDS if (count := changes.count(kind)))
     return ", ".join(counts) or "none changed"
 
 
-def sentences(changes: Iterable[Change], most: int | None, remedy: str = SEE_ALL) -> Iterator[str]:
+def change_lines(changes: Iterable[Change], most: int | None, remedy: str = SEE_ALL) -> Iterator[str]:
     """A line for each change, up to `most` of each kind, the broken first."""
     listed = list(changes)
     for kind in ("broken", "fixed", "changed"):

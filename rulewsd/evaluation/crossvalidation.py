@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from rulewsd.corpus.record import Record
 from rulewsd.errors import Progress, counted, error
-from rulewsd.evaluation.result import plain
+from rulewsd.evaluation.result import plain_figures
 from rulewsd.evaluation.scores import Mean, Share, score
 from rulewsd.evaluation.tables import percent, span, table
 from rulewsd.interpreter.decision import Decision
@@ -18,7 +18,7 @@ from rulewsd.learning.folds import folds_of
 from rulewsd.learning.options import MAX_RULES, Options
 from rulewsd.rules import RuleFile, size_of
 
-Kind = Literal["size", "labels"]
+CurveKind = Literal["size", "labels"]
 
 DEFAULT_FOLDS = 5
 RULE_BUDGETS = (2, 3, 5, 10)
@@ -94,12 +94,12 @@ class CurvePoint(NamedTuple):
 class Curve:
     """Accuracy at several sizes or numbers of labels. It prints as the command does."""
 
-    kind: Kind
+    kind: CurveKind
     folds: int
     points: tuple[CurvePoint, ...]
 
     def as_dict(self) -> dict[str, Any]:
-        return {"curve": self.kind, "folds": self.folds, "points": list(map(plain, self.points))}
+        return {"curve": self.kind, "folds": self.folds, "points": list(map(plain_figures, self.points))}
 
     def lines(self, most: int | None = None) -> Iterator[str]:
         """A curve is short, so `most` cuts nothing."""
@@ -120,7 +120,7 @@ class Curve:
         return "\n".join(self.lines())
 
 
-def curve_of(kind: Kind, folds: Folds, learner: Learner, options: Options, progress: Progress) -> Curve:
+def curve_of(kind: CurveKind, folds: Folds, learner: Learner, options: Options, progress: Progress) -> Curve:
     """Every point is scored on the same folds."""
     settings, points = _sizes(options) if kind == "size" else _numbers_of_labels(folds), []
     for limits in settings:

@@ -60,13 +60,13 @@ class Evaluation:
             "basis": self.basis,
             "folds": self.folds,
             "min_precision": self.min_precision,
-            "accuracy": plain(scores.accuracy),
-            "mean_accuracy": plain(scores.mean_accuracy),
-            "baseline": plain(scores.baseline),
-            "mean_baseline": plain(scores.mean_baseline),
+            "accuracy": plain_figures(scores.accuracy),
+            "mean_accuracy": plain_figures(scores.mean_accuracy),
+            "baseline": plain_figures(scores.baseline),
+            "mean_baseline": plain_figures(scores.mean_baseline),
             "baseline_from_data": any(word.baseline_from_data for word in scores.words),
-            "decided_by": {by: plain(share) for by, share in scores.decided_by.items()},
-            "coverage": list(map(plain, self.coverage)),
+            "decided_by": {by: plain_figures(share) for by, share in scores.decided_by.items()},
+            "coverage": list(map(plain_figures, self.coverage)),
             "words": list(map(_plain_word, scores.words)),
         }
 
@@ -156,9 +156,12 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
         yield "The scores are held out only if the file was not learned from these sentences."
 
 
-def plain(figures: Any) -> dict[str, Any]:
+def plain_figures(figures: Any) -> dict[str, Any]:
     """A named tuple of figures for JSON. A `Share` gains its rate and interval, unless it is empty."""
-    fields = {name: plain(one) if hasattr(one, "_asdict") else one for name, one in figures._asdict().items()}
+    fields = {
+        name: plain_figures(one) if hasattr(one, "_asdict") else one
+        for name, one in figures._asdict().items()
+    }
     if isinstance(figures, Share):
         fields["rate"] = figures.rate if figures.total else None
         fields["interval"] = figures.interval if figures.total else None
@@ -167,12 +170,12 @@ def plain(figures: Any) -> dict[str, Any]:
 
 def _plain_word(word: WordScore) -> dict[str, Any]:
     return {
-        **plain(word.target),
-        "accuracy": plain(word.accuracy),
-        "baseline": plain(word.baseline),
+        **plain_figures(word.target),
+        "accuracy": plain_figures(word.accuracy),
+        "baseline": plain_figures(word.baseline),
         "most_frequent_sense": word.commonest,
-        "senses": [plain(one) | {"f1": one.f1} for one in word.senses],
-        "confusions": list(map(plain, word.confusions)),
+        "senses": [plain_figures(one) | {"f1": one.f1} for one in word.senses],
+        "confusions": list(map(plain_figures, word.confusions)),
     }
 
 

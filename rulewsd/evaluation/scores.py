@@ -1,4 +1,4 @@
-"""Scores of decisions against their labels, by word, sense and rule. An occurrence with no sense counts as wrong."""
+"""Scores of decisions against their labels, by word, sense and rule. An untagged occurrence is wrong."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

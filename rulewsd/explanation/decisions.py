@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rulewsd.errors import counted
-from rulewsd.explanation.prose import Clause, in_one_line, quoted, say, say_found, say_lead, say_values
+from rulewsd.explanation.prose import Clause, in_one_line, in_quotes, say, say_found, say_lead, say_values
 from rulewsd.features import DEFINITION, NOTHING, Near, Occurrence, Phrase
 from rulewsd.interpreter.decider import CueHit, Verdict, predicate
 from rulewsd.interpreter.decision import Decision
@@ -18,7 +18,7 @@ Role = Literal["target", "evidence", "plain"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class ConditionResult:
     """A condition, tried on an occurrence.
 
     `tokens` are those that brought the outcome about: the ones that gave a value asked for, or that stood in
@@ -29,9 +29,9 @@ class Finding:
     holds: bool
     tokens: tuple[int, ...] = ()
     values: tuple[str, ...] = ()
-    parts: tuple["Finding", ...] = ()
+    parts: tuple["ConditionResult", ...] = ()
 
-    def reasons(self) -> Iterator["Finding"]:
+    def reasons(self) -> Iterator["ConditionResult"]:
         """The single conditions and counts that brought the outcome about, each with its own outcome."""
         if isinstance(self.condition, Match | Count):
             yield self
@@ -64,12 +64,12 @@ class DecisionExplanation:
     reason: str
     lists: Lists = field(default_factory=dict, repr=False)  # that the block can name
     tokens: tuple[int, ...] = ()  # of the occurrence's passage, that spoke for the verdict
-    finding: Finding | None = None
+    finding: ConditionResult | None = None
     totals: tuple[SenseTotal, ...] = ()  # the winner first
 
     def segments(self) -> list[tuple[str, Role]]:
         """The sentences that hold the target and the evidence, cut where the highlighting changes."""
-        return segments(self.decision.occurrence, self.tokens)
+        return highlighted(self.decision.occurrence, self.tokens)
 
 
 def explain_decision(decision: Decision) -> DecisionExplanation:
@@ -83,7 +83,7 @@ def explain_decision(decision: Decision) -> DecisionExplanation:
         return DecisionExplanation(decision, "the word has no rules, so it falls back on its first sense")
     if verdict.decided_by == "definition":
         (long_form,) = DEFINITION.values(occurrence)
-        return DecisionExplanation(decision, f"the document has defined it as {quoted(long_form)}")
+        return DecisionExplanation(decision, f"the document has defined it as {in_quotes(long_form)}")
     lists = block.scope(rules.lists)
     if isinstance(verdict.statement, Rule):
         finding = examine(verdict.statement.condition, occurrence, lists)
@@ -98,28 +98,28 @@ def explain_decision(decision: Decision) -> DecisionExplanation:
     return DecisionExplanation(decision, _cue_reason(verdict, winning, lists), lists, tokens, totals=totals)
 
 
-def examine(condition: Condition, occurrence: Occurrence, lists: Lists) -> Finding:
+def examine(condition: Condition, occurrence: Occurrence, lists: Lists) -> ConditionResult:
     """Tries every part of a condition, even those that cannot change the outcome."""
     if isinstance(condition, Match):
         return _examine_match(condition, occurrence, lists)
     parts = tuple(examine(part, occurrence, lists) for part in condition.parts)
     holds = predicate(condition, lists)(occurrence)
     tokens = _merged(part.tokens for part in _deciding(condition, holds, parts))
-    return Finding(condition, holds, tokens, parts=parts)
+    return ConditionResult(condition, holds, tokens, parts=parts)
 
 
-def because(finding: Finding, lists: Lists) -> str:
+def because(finding: ConditionResult, lists: Lists) -> str:
     """The facts that made a condition true, or false."""
     return ", and ".join(in_one_line(*fact) for fact in facts(finding, lists))
 
 
-def facts(finding: Finding, lists: Lists) -> list[Clause]:
+def facts(finding: ConditionResult, lists: Lists) -> list[Clause]:
     """The same facts one by one, each with the hints that it counts."""
     found = [_fact(reason, lists) for reason in finding.reasons()]
     return [fact for at, fact in enumerate(found) if fact not in found[:at]]
 
 
-def segments(occurrence: Occurrence, evidence: tuple[int, ...]) -> list[tuple[str, Role]]:
+def highlighted(occurrence: Occurrence, evidence: tuple[int, ...]) -> list[tuple[str, Role]]:
     """The sentences that hold the target and these tokens, cut where the highlighting changes."""
     passage, first, last = occurrence.passage, occurrence.first, occurrence.stop - 1
     marked: list[tuple[int, int, Role]] = [(passage.starts[first], passage.ends[last], "target")]
@@ -137,20 +137,22 @@ def segments(occurrence: Occurrence, evidence: tuple[int, ...]) -> list[tuple[st
     return [part for part in (*cut, (passage.text[at : passage.ends[stop - 1]], "plain")) if part[0]]
 
 
-def _examine_match(match: Match, occurrence: Occurrence, lists: Lists) -> Finding:
+def _examine_match(match: Match, occurrence: Occurrence, lists: Lists) -> ConditionResult:
     """The values found come in the order of the text."""
     feature = match.feature
     search = feature.search_for(match.values_in(lists))
     found = {value: feature.locate(occurrence, value) for value in search(occurrence)}
     if found:
         values = sorted(found, key=lambda value: (found[value], value))
-        return Finding(match, True, _merged(found.values()), tuple(values))
+        return ConditionResult(match, True, _merged(found.values()), tuple(values))
     if isinstance(feature, Near | Phrase):
-        return Finding(match, False)
-    return Finding(match, False, tuple(feature.tokens(occurrence)), tuple(sorted(feature.values(occurrence))))
+        return ConditionResult(match, False)
+    return ConditionResult(
+        match, False, tuple(feature.tokens(occurrence)), tuple(sorted(feature.values(occurrence)))
+    )
 
 
-def _deciding(condition: Condition, holds: bool, parts: tuple[Finding, ...]) -> list[Finding]:
+def _deciding(condition: Condition, holds: bool, parts: tuple[ConditionResult, ...]) -> list[ConditionResult]:
     """The parts that brought the outcome about. For a count, they are those that found something."""
     wanted = holds or isinstance(condition, Count)
     return [part for part in parts if part.holds == wanted or isinstance(condition, Not)]
@@ -160,7 +162,7 @@ def _merged(groups: Iterable[Iterable[int]]) -> tuple[int, ...]:
     return tuple(sorted({token for group in groups for token in group}))
 
 
-def _fact(finding: Finding, lists: Lists) -> Clause:
+def _fact(finding: ConditionResult, lists: Lists) -> Clause:
     condition = finding.condition
     if isinstance(condition, Count):
         return say_found(condition, [part.values * part.holds for part in finding.parts], lists)

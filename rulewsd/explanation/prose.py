@@ -102,7 +102,7 @@ def say_lead(lead: int) -> str:
     return f"it leads by {counted(lead, 'point')}" if lead else "it ties, and is listed first"
 
 
-def quoted(value: str) -> str:
+def in_quotes(value: str) -> str:
     return f"“{written(value)}”"
 
 
@@ -132,7 +132,7 @@ def say_found(count: Count, found: Sequence[Sequence[str]], lists: Lists) -> Cla
     amount, needed = f"{'only ' * short}{total}", f", where it takes {count.least}" * short
     if near := _only_near(count):
         of = _list_title(near.list_name) if near.list_name else "its words"
-        words = ", ".join(map(quoted, found[0]))
+        words = ", ".join(map(in_quotes, found[0]))
         return f"{amount} of {of} {_be(total)} {_where(near, lists)}{needed}: {words}", []
     facts = [say_values(part, own, lists) for part, own in zip(count.parts, found, strict=True) if own]
     return f"{amount} {'hint is' if total == 1 else 'hints are'} found{needed}", facts
@@ -155,7 +155,7 @@ def in_one_line(clause: str, items: Sequence[str]) -> str:
     return f"{clause} ({'; '.join(items)})" if items else clause
 
 
-def in_order(match: Match, lists: Lists) -> list[str]:
+def ordered_values(match: Match, lists: Lists) -> list[str]:
     """A condition's values: a list's in their written order, and any others alphabetically."""
     return lists[match.list_name].ordered() if match.list_name else sorted(match.values)
 
@@ -177,7 +177,7 @@ def _clause(condition: Condition, lists: Lists, most: int | None, *, negated: bo
 def _count(count: Count, lists: Lists, most: int | None, negated: bool) -> Clause:
     amount = f"{'fewer than' if negated else 'at least'} {count.least}"
     if near := _only_near(count):
-        names = _some(list(map(quoted, in_order(near, lists))), most, "and")
+        names = _some(list(map(in_quotes, ordered_values(near, lists))), most, "and")
         words = f"{_list_title(near.list_name)}{f' ({names})' * (most != 0)}" if near.list_name else names
         return f"{amount} of {words} {_be(count.least)} {_where(near, lists)}", []
     hints = [_single(part, lists, most, negated=False) for part in count.parts]
@@ -192,7 +192,7 @@ def _only_near(count: Count) -> Match | None:
 
 
 def _single(match: Match, lists: Lists, most: int | None, negated: bool) -> str:
-    feature, values = match.feature, in_order(match, lists)
+    feature, values = match.feature, ordered_values(match, lists)
     words = [value for value in values if value != NOTHING]
     clauses = [_absence(feature, negated)] if NOTHING in values else []
     if words or not clauses or match.list_name:
@@ -215,10 +215,10 @@ def _namer(feature: Feature) -> Callable[[str], str]:
         case Slot(attribute="shape"):
             return lambda shape: SHAPES.get(shape, shape)
         case Slot(attribute="ending"):
-            return lambda ending: quoted(f"-{ending}")
+            return lambda ending: in_quotes(f"-{ending}")
         case Phrase():
-            return lambda phrase: quoted(" ".join("__" if w == TARGET else w for w in phrase.split(" ")))
-    return quoted
+            return lambda phrase: in_quotes(" ".join("__" if w == TARGET else w for w in phrase.split(" ")))
+    return in_quotes
 
 
 def _some(names: Sequence[str], most: int | None, conjunction: str) -> str:
@@ -237,7 +237,7 @@ def _be(number: int) -> str:
 
 def _unit(match: Match, lists: Lists) -> str:
     """What a condition's distances are counted in."""
-    return "character" if any(map(_CHARACTERS.match, in_order(match, lists))) else "word"
+    return "character" if any(map(_CHARACTERS.match, ordered_values(match, lists))) else "word"
 
 
 def _where(match: Match, lists: Lists) -> str:

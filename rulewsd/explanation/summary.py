@@ -10,9 +10,9 @@ from rulewsd.errors import counted
 from rulewsd.explanation.decisions import SHOWN_VALUES, DecisionExplanation, facts
 from rulewsd.explanation.prose import (
     Clause,
-    in_order,
+    in_quotes,
+    ordered_values,
     outline,
-    quoted,
     say,
     say_figure,
     say_lead,
@@ -218,7 +218,7 @@ class _BlockSummary:
         return best if best and shared[best] else None
 
     def _word_list(self, match: Match, title: str, line: int, sense: str | None) -> Iterator[str]:
-        layout, words = self.layout, in_order(match, self.lists)
+        layout, words = self.layout, ordered_values(match, self.lists)
         size = counted(len(words), "word")
         yield f"  {title}{layout.aside(say_line(line), size, f'for {sense}' if sense else '')}"
         borrowed = self.lists[match.list_name].borrowed if match.list_name else ()
@@ -232,7 +232,7 @@ class _BlockSummary:
 
 
 def _listed_word(word: str, support: tuple[int, int] | None) -> str:
-    shown = written(word) if any(map(str.isalnum, word)) else quoted(word)
+    shown = written(word) if any(map(str.isalnum, word)) else in_quotes(word)
     return f"{shown} {support[0]}/{support[1]}" if support else shown
 
 

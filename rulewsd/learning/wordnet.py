@@ -63,7 +63,7 @@ class WordNet:
         ranked = defaultdict(list)
         for line in self._folder.joinpath("index.sense").read_text(encoding="utf-8").splitlines():
             key, offset, rank, uses = line.split()
-            ranked[target_of(key)].append((int(rank), WordSense(key, int(offset), int(uses))))
+            ranked[target_of_key(key)].append((int(rank), WordSense(key, int(offset), int(uses))))
         return {target: [entry for _, entry in sorted(entries)] for target, entries in ranked.items()}
 
     def _synset(self, pos: str, offset: int) -> Synset:
@@ -157,7 +157,7 @@ def _topic_lemma(analyser: Analyser, word: str) -> str:
     return "" if analyser.is_stop_word(word) else analyser.lemma(word)
 
 
-def target_of(key: str) -> Target:
+def target_of_key(key: str) -> Target:
     return Target(key.partition("%")[0].replace("_", " "), part_of_speech_of(key))
 
 
@@ -184,7 +184,7 @@ def _informed(task: WordTask, wordnet: WordNet) -> WordTask:
     """Every sense that WordNet gives the word is a candidate, whether or not a label has it."""
     named = [*task.senses(), *task.given.sense_names()]
     senses, hints, priors = dict[str, Sense](), dict[str, dict[str, float]](), dict[str, float]()
-    for target in dict.fromkeys(map(target_of, named)):
+    for target in dict.fromkeys(map(target_of_key, named)):
         if any(entry.key in named for entry in wordnet.senses.get(target, ())):
             described = wordnet.described(target)
             senses |= {sense.name: sense for sense in described}

@@ -40,8 +40,8 @@ CANDIDATE = "the sense on trial is"  # what the root of a picture asks
 # With more ambiguous words than this, the tree is made to ask for the lemma straight after the rank.
 MOST_SHARING = 200
 
-Path = tuple[c45.Has, ...]  # `group` is a column, and `columns` are codes of its values
-Cells = frozenset[tuple[int, int]]  # columns, each with the code of its value
+PathTests = tuple[c45.Has, ...]  # `group` is a column, and `columns` are codes of its values
+KnownValues = frozenset[tuple[int, int]]  # columns, each with the code of its value
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Subtree:
     def least(self) -> float:
         return min([self.confidence, *(part.least for _, part in self.branches)])
 
-    def paths(self, above: Path = ()) -> Iterator[tuple[float, Path]]:
+    def paths(self, above: PathTests = ()) -> Iterator[tuple[float, PathTests]]:
         """Where the sense is true, each path with a confidence that it has at least."""
         for codes, part in self.branches:
             yield from part.paths((*above, c45.Has(self.column, codes)))
@@ -76,7 +76,7 @@ def _pooled(parts: Sequence[Subtree]) -> Subtree:
     return replace(parts[0], counts=counts, branches=branches)
 
 
-class Compiler:
+class TreeCompiler:
     """Turns the tree into rules and a picture for one word at a time."""
 
     def __init__(self, learned: PaperTree) -> None:
@@ -97,10 +97,10 @@ class Compiler:
         lemma = codes.pop(LEMMA)
         return [self._part(0, frozenset({*codes.items(), (RANK, rank)}), lemma) for rank in range(candidates)]
 
-    def _part(self, at: int, known: Cells, lemma: int) -> Subtree:
+    def _part(self, at: int, known: KnownValues, lemma: int) -> Subtree:
         return self._subtree(at, known, lemma if lemma in self._lemmas.get(at, ()) else -1)
 
-    def _new_subtree(self, at: int, known: Cells, lemma: int) -> Subtree:
+    def _new_subtree(self, at: int, known: KnownValues, lemma: int) -> Subtree:
         leaf = Subtree(self._confidences[at], self._nodes[at].counts)
         if (column := _column(self._nodes[at])) is None:
             return leaf
@@ -152,7 +152,7 @@ def _column(node: c45.Node) -> int | None:
 def _decision_list(parts: Sequence[Subtree]) -> tuple[Sequence[c45.Rule], int]:
     """Rules whose labels are ranks, and the default rank."""
     found = [(sure, rank, path) for rank, part in enumerate(parts) for sure, path in part.paths()]
-    paths: list[tuple[Path, int]] = []
+    paths: list[tuple[PathTests, int]] = []
     default = 0
     taken: dict[int, set[int]] = defaultdict(set)  # by column, the values that a rule has caught outright
     for _, rank, whole in sorted(found, key=lambda one: (-one[0], one[1])):
@@ -169,10 +169,10 @@ def _decision_list(parts: Sequence[Subtree]) -> tuple[Sequence[c45.Rule], int]:
     return c45.unite_neighbours(rules, None), default
 
 
-def _needed(paths: Sequence[tuple[Path, int]], default: int) -> list[tuple[Path, int]]:
+def _needed(paths: Sequence[tuple[PathTests, int]], default: int) -> list[tuple[PathTests, int]]:
     """A path for the default sense is needed only to keep cases from a later path for another."""
-    kept: list[tuple[Path, int]] = []
-    rivals: list[Path] = []
+    kept: list[tuple[PathTests, int]] = []
+    rivals: list[PathTests] = []
     for path, rank in reversed(paths):
         if rank != default:
             rivals.append(path)
@@ -181,7 +181,7 @@ def _needed(paths: Sequence[tuple[Path, int]], default: int) -> list[tuple[Path,
     return kept[::-1]
 
 
-def _exclusive(one: Path, other: Path) -> bool:
+def _exclusive(one: PathTests, other: PathTests) -> bool:
     """Whether they ask one column for different values."""
     pairs = ((a, b) for a in one for b in other if a.group == b.group and not (a.negated or b.negated))
     return any(set(a.columns).isdisjoint(b.columns) for a, b in pairs)
@@ -211,7 +211,7 @@ class WordCases:
         pairs = compress(zip(self.occurrences, self.task.records, strict=True), chosen)
         return [(one, record.gold) for one, record in pairs if record.gold]
 
-    def compiled(self, compiler: Compiler) -> Block:
+    def compiled(self, compiler: TreeCompiler) -> Block:
         """The tree is shared, so it ignores a person's work on one word. That is put in here."""
         given, is_barred = self.task.given, self.task.barred_rule
         rules, default = compiler.rules(compiler.parts(self.fixed, len(self.senses)), self.senses)
@@ -243,9 +243,11 @@ def learn_paper(
     first = (RANK, LEMMA) if sum(len(word.senses) > 1 for word in words) > MOST_SHARING else (RANK,)
     folds = _folds(words, seed)
 
-    def compiler_without(fold: int | None) -> Compiler:
+    def compiler_without(fold: int | None) -> TreeCompiler:
         placed = (zip(word.instances, own, strict=True) for word, own in zip(words, folds, strict=True))
-        return Compiler(PaperTree.of([one for one, at in chain.from_iterable(placed) if at != fold], first))
+        return TreeCompiler(
+            PaperTree.of([one for one, at in chain.from_iterable(placed) if at != fold], first)
+        )
 
     compiler = compiler_without(None)
     blocks = [word.compiled(compiler) for word in words]
@@ -270,7 +272,9 @@ def _trials(fitted: Block, final: Block, task: WordTask, held_out: Labelled) -> 
     return [one._replace(rule=places[one.rule]) for one in trials_of(fitted, task.lists, held_out)]
 
 
-def _with_figures_and_tree(word: WordCases, block: Block, trials: list[Trial], compiler: Compiler) -> Learned:
+def _with_figures_and_tree(
+    word: WordCases, block: Block, trials: list[Trial], compiler: TreeCompiler
+) -> Learned:
     task, tree = word.task, None
     by_count = task.senses()
     baseline = figure_of(by_count[0] in one.labels for one in trials)

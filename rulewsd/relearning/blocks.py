@@ -10,8 +10,14 @@ from rulewsd.evaluation.scores import mcnemar
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import TreeNode, WordTree
 from rulewsd.relearning.differences import differences
-from rulewsd.relearning.earlier import EarlierBlock, values_of
-from rulewsd.relearning.rebuilding import Examples, Outcomes, Rebuilder, in_earlier_order, with_needed_lists
+from rulewsd.relearning.earlier import EarlierBlock, all_values
+from rulewsd.relearning.rebuilding import (
+    DecidedCases,
+    Rebuilder,
+    TrainingRecords,
+    in_earlier_order,
+    with_needed_lists,
+)
 from rulewsd.rules import Block, Figure, Header, Match, Otherwise, Provenance, Rule, WordList
 from rulewsd.rules.edits import STANDING, renaming, with_fingerprint
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Training, hash_number, read_format1, tree_hash
@@ -37,7 +43,7 @@ def settings_hash(task: WordTask, fresh: Block, header: Header, options: str) ->
     return hash_number(RUN_BITS, options, header, descriptions, raw_text) or 1
 
 
-def hash_of(tree: WordTree | None) -> int:
+def hash_of_tree(tree: WordTree | None) -> int:
     return tree_hash(tree.rules, tree.lists) if tree else tree_hash((), {})
 
 
@@ -54,7 +60,7 @@ class Revision:
         self._task, self._fresh = task, fresh
         self._old_tree = _with_new_names(trees[task.target], old) if task.target in trees else None
         self._training = Training.of(task.records) if task.records else None
-        self._examples = Examples([record for record in task.records if record.gold], rules)
+        self._examples = TrainingRecords([record for record in task.records if record.gold], rules)
         rebuilt = Rebuilder(old, task, fresh, self._examples)
         settings = settings_hash(task, fresh, rules.header, options)
 
@@ -78,7 +84,7 @@ class Revision:
             self.edits,
             training=self._training if self.cause else then.training,
             settings=settings,
-            tree=then.tree if self.prevailed and not tree else hash_of(self.tree),
+            tree=then.tree if self.prevailed and not tree else hash_of_tree(self.tree),
         )
 
     @cached_property
@@ -134,7 +140,7 @@ class Revision:
         if not self.old.block.learned or len(self._task.records) >= self.old.block.learned.examples:
             return False
         lists = {name: one.values - one.borrowed for name, one in self.old.learned_lists.items()}
-        offered = values_of(self._fresh)
+        offered = all_values(self._fresh)
         for match in set(self._standing.matches()):
             seen = {value for one in self._examples.occurrences for value in match.feature.values(one)}
             missing = lists.get(match.list_name or "", match.values) - seen - offered
@@ -144,7 +150,7 @@ class Revision:
         return False
 
     @cached_property
-    def _fresh_outcomes(self) -> Outcomes:
+    def _fresh_outcomes(self) -> DecidedCases:
         return self._examples.outcomes(self._fresh)
 
     @cached_property

@@ -164,7 +164,7 @@ class EarlierBlock:
     def _standing_words(self) -> set[str]:
         named = self.block.list_names()
         lists = [one for one in self.block.lists if one.name in named or one in self.edits.own]
-        values = values_of(replace(self.block, lists=tuple(lists)))
+        values = all_values(replace(self.block, lists=tuple(lists)))
         return values.union(*(value.split(" ") for value in values))
 
     @cached_property
@@ -172,7 +172,7 @@ class EarlierBlock:
         return {(one.sense, one.condition) for one in self.edits.own if isinstance(one, CueValue)}
 
 
-def values_of(block: Block) -> set[str]:
+def all_values(block: Block) -> set[str]:
     """Every value in a block's conditions and lists."""
     return set[str]().union(*(one.values for one in block.matches()), *(one.values for one in block.lists))
 

@@ -12,7 +12,7 @@ from rulewsd.evaluation.changes import clipped
 from rulewsd.files import PathLike
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import WordTree, load_trees
-from rulewsd.relearning.blocks import Revision, hash_of, settings_hash, without_deleted_words
+from rulewsd.relearning.blocks import Revision, hash_of_tree, settings_hash, without_deleted_words
 from rulewsd.relearning.differences import differences, summary
 from rulewsd.relearning.earlier import EarlierBlock
 from rulewsd.relearning.merge import comments_of, interleaved, orphaned
@@ -43,7 +43,7 @@ def block_text(
     """A new word's block as text, with its fingerprint. Workers can make these for `assemble_file`."""
     training = Training.of(task.records) if task.records else None
     hashed = settings_hash(task, block, header, settings)
-    block = with_fingerprint(block, task.lists, training=training, settings=hashed, tree=hash_of(tree))
+    block = with_fingerprint(block, task.lists, training=training, settings=hashed, tree=hash_of_tree(tree))
     return UnparsedBlock(write_block(block), 0, block.fingerprint)
 
 
@@ -138,7 +138,7 @@ def without_learned(rules: RuleFile, target: Target) -> str:
     senses = [one for one in block.senses if one in touched or one.name in used]
     lost = [line for one in block.deciding() if one not in kept.deciding() for line in orphaned(one)]
     kept = with_needed_lists(replace(kept, senses=tuple(senses), below=(*lost, *block.below)), old)
-    kept = with_fingerprint(kept, rules.lists, old.edits, training=None, settings=0, tree=hash_of(None))
+    kept = with_fingerprint(kept, rules.lists, old.edits, training=None, settings=0, tree=hash_of_tree(None))
     return write(rules.with_block(kept))
 
 

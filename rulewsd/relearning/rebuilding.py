@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from rulewsd.corpus import Record
-from rulewsd.editing.testing import records_of
+from rulewsd.editing.testing import records_of_tests
 from rulewsd.features import Occurrence, lacking
 from rulewsd.interpreter.decider import Decider
 from rulewsd.interpreter.occurrences import occurrences
@@ -17,13 +17,13 @@ from rulewsd.relearning.merge import carry_comments, interleaved, orphaned, with
 from rulewsd.rules import And, Block, Condition, Count, CueList, Match, Rule, RuleFile, Sense, WordList
 from rulewsd.rules.checks import implies
 from rulewsd.rules.fingerprints import Kind
-from rulewsd.rules.hashing import CueValue, Item, ListWord, cue_values, word_hash
+from rulewsd.rules.hashing import BlockItem, CueValue, ListWord, cue_values, word_hash
 from rulewsd.rules.model import asked_for, with_matches
 
 Named = TypeVar("Named", Sense, WordList)
 
 
-class Outcomes(NamedTuple):
+class DecidedCases(NamedTuple):
     """How a block decides the examples, which are given by their places."""
 
     cases: list[set[int]]  # those that each rule decides, and last those that are left to the OTHERWISE
@@ -31,7 +31,7 @@ class Outcomes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingRecords:
     """A word's labelled records. They are analysed only if a block has to be tried on them."""
 
     records: Sequence[Record]
@@ -48,9 +48,9 @@ class Examples:
             one.passage.parse if "parse" in needs else one.passage.tags[one.first] for one in self.occurrences
         )
 
-    def outcomes(self, block: Block) -> Outcomes:
+    def outcomes(self, block: Block) -> DecidedCases:
         places = {id(rule): at for at, rule in reversed(list(enumerate(block.rules)))}
-        found = Outcomes([set() for _ in range(len(block.rules) + 1)], set())
+        found = DecidedCases([set() for _ in range(len(block.rules) + 1)], set())
         for case, verdict in enumerate(map(Decider(block, self.rules.lists).decide, self.occurrences)):
             found.cases[places.get(id(verdict and verdict.statement), -1)].add(case)
             if verdict and verdict.sense in self.records[case].gold:
@@ -61,7 +61,7 @@ class Examples:
 class Rebuilder:
     """Makes `block` from the learner's block and the earlier one. `own` is all in it that is the person's."""
 
-    def __init__(self, old: EarlierBlock, task: WordTask, fresh: Block, examples: Examples) -> None:
+    def __init__(self, old: EarlierBlock, task: WordTask, fresh: Block, examples: TrainingRecords) -> None:
         self._old, self._task, self._fresh, self._examples = old, task, fresh, examples
         self._fixed = {*old.edits.own, *old.edits.moved}
         self.own = set(old.edits.own)
@@ -113,11 +113,11 @@ class Rebuilder:
         kept = [head.rules[at] for at in sorted(staying)]
         return kept + [rule for rule in learned if rule not in kept]
 
-    def _tests(self) -> Examples:
+    def _tests(self) -> TrainingRecords:
         """The block's tests, unless it asks what raw text cannot answer."""
         block, rules = self._old.block, self._examples.rules
         is_lacking = block.needs() & lacking(rules.header.analyser())
-        return Examples([] if is_lacking else records_of([block], rules)[0], rules)
+        return TrainingRecords([] if is_lacking else records_of_tests([block], rules)[0], rules)
 
     def _restore_irreplaceable_rules(self) -> None:
         """Puts back the earlier rules of any sense for which a deletion left the learner none to give."""
@@ -224,7 +224,7 @@ def in_earlier_order(old: Iterable[Named], new: Iterable[Named], kept: Iterable[
     return tuple(by_name[name] for name in names if name in by_name)
 
 
-def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[Item] = ()) -> Block:
+def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[BlockItem] = ()) -> Block:
     """The block with only the lists that it names, but with all of the person's words and comments.
 
     `gained` are the list words and rules that have just taken over words of theirs from another list.

@@ -34,7 +34,7 @@ def prepare_tasks(
     Words whose blocks were deleted are left out. Far fewer examples than before are refused.
     """
     if not allow_fewer:
-        _refuse_handfuls(tasks, earlier)
+        _refuse_far_fewer(tasks, earlier)
     if gone := [task.target for task in tasks if earlier.deleted and key_of(task.target) in earlier.deleted]:
         remedy = f"to learn one again, add its WORD line alone, such as {write_word(gone[0])}"
         notify([note(f"left out {some_of(gone, MOST_NAMED)}, whose block you deleted", remedy)])
@@ -59,7 +59,7 @@ def prepare_tasks(
     return prepared
 
 
-def _refuse_handfuls(tasks: Sequence[WordTask], earlier: RuleFile) -> None:
+def _refuse_far_fewer(tasks: Sequence[WordTask], earlier: RuleFile) -> None:
     faults = []
     for task in tasks:
         block, now = earlier.blocks.get(task.target), len(task.records)

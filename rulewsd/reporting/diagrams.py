@@ -12,8 +12,8 @@ from rulewsd.explanation.prose import (
     NO_SENSE,
     PARTS_OF_SPEECH,
     Clause,
+    in_quotes,
     outline,
-    quoted,
     say,
     say_figure,
     say_sense,
@@ -111,7 +111,7 @@ class BlockDiagrams:
     def _question(self, condition: Condition | str, lists: Lists, yes: Box, no: Box) -> InnerNode:
         """A list is asked about by its name, and its first words stand under the question."""
         if isinstance(condition, str):  # in plain words already, with the data's words in quotes
-            text = re.sub("“(.*?)”", lambda found: quoted(self._mask.prose(found[1])), condition)
+            text = re.sub("“(.*?)”", lambda found: in_quotes(self._mask.prose(found[1])), condition)
             return InnerNode(text, yes, no)
         condition, lists = self._mask.apply(condition, lists)
         (text, hints), *more = briefly(condition, lists, MOST_VALUES)

@@ -187,7 +187,7 @@ class _Label:
         self.width, self.height = width, sum(height for _, height in lines) + 2 * PADDING
 
 
-class _Stem(NamedTuple):
+class _EdgeStart(NamedTuple):
     """The start of an edge, on the border of its question."""
 
     node: str
@@ -209,7 +209,7 @@ class _Graph:
         self._chain(root, 0, 0, None)
         self.source: str = self._dot.source
 
-    def _chain(self, box: Box, left: float, top: float, stem: _Stem | None) -> float:
+    def _chain(self, box: Box, left: float, top: float, stem: _EdgeStart | None) -> float:
         """Draws a subtree from `top` down, joined to its parent by `stem`, and returns where it ends."""
         rows, last = rows_of(box)
         for question, aside, branch, onward in rows:
@@ -222,11 +222,11 @@ class _Graph:
                 self._edge(stem, node, (stem.x, middle - label.height / 2))
             if answer:
                 leaf = self._node(branch, answer, ANSWER_LEFT, middle)
-                self._edge(_Stem(node, aside, QUESTION_RIGHT, middle), leaf, (ANSWER_LEFT, middle))
+                self._edge(_EdgeStart(node, aside, QUESTION_RIGHT, middle), leaf, (ANSWER_LEFT, middle))
             else:
-                inner = _Stem(node, aside, left + INDENT + SPINE, lower_side)
+                inner = _EdgeStart(node, aside, left + INDENT + SPINE, lower_side)
                 top = self._chain(branch, left + INDENT, top, inner) + ROW_GAP / 2
-            stem = _Stem(node, onward, left + SPINE, lower_side)
+            stem = _EdgeStart(node, onward, left + SPINE, lower_side)
         answer = _Label(last, ANSWER_WIDTH)
         middle = top + (answer.height - ROW_GAP) / 2
         leaf = self._node(last, answer, ANSWER_LEFT, middle)
@@ -245,7 +245,7 @@ class _Graph:
         self._dot.node(name, label.markup, id=name, pos=_point(left + label.width / 2, middle), **looks)
         return name
 
-    def _edge(self, stem: _Stem, head: str, *points: tuple[float, float]) -> None:
+    def _edge(self, stem: _EdgeStart, head: str, *points: tuple[float, float]) -> None:
         """Straight lines through the points, as the B-spline that DOT takes, and an arrow at the last."""
         *corners, (x, y) = points
         goes_down = x == stem.x

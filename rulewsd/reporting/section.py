@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 from unicodedata import bidirectional
 
-from rulewsd.editing.testing import records_of
+from rulewsd.editing.testing import records_of_tests
 from rulewsd.errors import location
 from rulewsd.evaluation.result import overlaps
 from rulewsd.evaluation.scores import (
@@ -208,7 +208,7 @@ class ScoredBlock:
         """The outcomes of the block's `TEST` lines. As for `check`, they ignore the layers above it."""
         if not self.block.examples:
             return []
-        records, _ = records_of([self.block], self.file, untagged=True)
+        records, _ = records_of_tests([self.block], self.file, untagged=True)
         expected = [replace(record, senses=record.senses or (UNTAGGED,)) for record in records]
         decisions = self._subject.engine_from(self._depth).tag_records(expected)
         return [Outcome(one, (one.sense or UNTAGGED) in one.record.senses) for one in decisions]

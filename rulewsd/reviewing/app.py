@@ -13,13 +13,13 @@ from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.reviewing.editor import Conflict, Draft
 from rulewsd.reviewing.labelling import Labelling
 from rulewsd.reviewing.pages import Pages, choices, parts
-from rulewsd.reviewing.session import ReviewSession, key_of
+from rulewsd.reviewing.session import ReviewSession, record_key
 from rulewsd.rules import Target
-from rulewsd.suggesting.worksheet import cut, excerpt_of
+from rulewsd.suggesting.worksheet import cut_at_target, excerpt_of
 
 LAST_ANSWER_WORDS = 5  # on each side of the target
 
-Answer = dict[str, Any]
+Reply = dict[str, Any]
 # Prepares to learn a word again: it gives what to tell the user, and a job that returns its warnings.
 Retrain = Callable[[Target], tuple[str, Callable[[], list[Diagnostic]]]]
 
@@ -50,39 +50,39 @@ class Views:
         app.register_error_handler(Conflict, _conflict)
         return app
 
-    def section(self) -> Answer:
+    def section(self) -> Reply:
         return self.pages.word(_target())
 
-    def state(self) -> Answer:
+    def state(self) -> Reply:
         """The versions of the words that the page shows, if anything has changed since its own version."""
         version, now = self.session.version(), self.session.current()
         anchors = () if version == _field("version") else _texts("words")
         words = {one: self.session.word_version(now, _target(one)) for one in anchors}
         return {"version": version, "words": words}
 
-    def open_tab(self) -> Answer:
+    def open_tab(self) -> Reply:
         drafts = self.session.state.open_tab(_field("tab"))
         return {"drafts": [{"word": word, "name": str(_target(word)), **one} for word, one in drafts.items()]}
 
-    def close_tab(self) -> Answer:
+    def close_tab(self) -> Reply:
         self.session.state.close_tab(_field("tab"))
         return {}
 
     def _draft(self) -> Draft:
         return Draft(self.session, _target(), _field("base"), _field("text"))
 
-    def block(self) -> Answer:
+    def block(self) -> Reply:
         saved, target = self.session.rule_text(), _target()
         if saved.mistakes and not saved.span(target):  # its WORD line may be what cannot be read
             raise RulewsdError(*saved.mistakes)
         return {"text": saved.block(target), "name": str(target)}
 
-    def trial(self) -> Answer:
+    def trial(self) -> Reply:
         """Keeps a draft, and tells what saving it would do. One with a mistake does not run."""
         draft, state = self._draft(), self.session.state
         kept = {"base": draft.base, "text": draft.text} if draft.is_edited else None
         state.keep_draft(_field("tab"), _field("word"), kept)
-        answer: Answer = {"first": draft.saved.span(draft.target).start + 1, "runs": False}
+        answer: Reply = {"first": draft.saved.span(draft.target).start + 1, "runs": False}
         try:
             changes, remarks = draft.effect(self.labelling.found.get(draft.target, ())), draft.doubts()
             answer["effect"] = parts().effect(changes, draft.own_edits(), self.pages.flatters(draft.target))
@@ -95,22 +95,22 @@ class Views:
             remarks.append(Diagnostic(message, severity="warning"))
         return answer | {"remarks": parts().faults(remarks)}
 
-    def save(self) -> Answer:
+    def save(self) -> Reply:
         text = self._draft().save()
         self.session.state.keep_draft(_field("tab"), _field("word"), None)
         return {"text": text}
 
-    def locate(self) -> Answer:
+    def locate(self) -> Reply:
         lines = self._draft().locate(_field("rule"))
         return {"start": lines.start, "stop": lines.stop}
 
-    def change_list(self) -> Answer:
+    def change_list(self) -> Reply:
         change, word = (remove_word, _field("remove")) if _field("remove") else (add_word, _field("add"))
         draft = self._draft()
         place = _field("list") or draft.place_of_set(_field("rule"), _field("set"))
         return {"text": draft.changed(lambda text: change(text, draft.target, place, word))}
 
-    def why(self) -> Answer:
+    def why(self) -> Reply:
         """Explains a typed `sentence` or a `record`. For a `sense` or a wrong record, it proposes fixes."""
         draft, key = self._draft(), _field("record")
         first, *others = draft.decide(self.labelling.record(key) if key else _field("sentence"))
@@ -119,27 +119,27 @@ class Views:
         advice, texts = draft.advise(first, wanted) if wanted else (None, [])
         return {"html": parts().why(first, advice, bool(others)), "texts": texts}
 
-    def senses(self) -> Answer:
+    def senses(self) -> Reply:
         return {"senses": choices(self.session.senses(_target()), keys={})}
 
-    def sentence(self) -> Answer:
+    def sentence(self) -> Reply:
         record, removal = self.labelling.record(_field("record")), ""
         if line := self.session.labels.find(place_of(record)) or self.session.sample.find(place_of(record)):
             removal = "Go back to the data’s label" if is_correction(line) else "Take this label back"
         now = f"It is labelled {', '.join(record.senses)}." if record.senses else ""
-        return {"parts": cut(record), "now": now, "removal": removal, **self.senses()}
+        return {"parts": cut_at_target(record), "now": now, "removal": removal, **self.senses()}
 
-    def answers(self) -> Answer:
+    def answers(self) -> Reply:
         target, sought = _target(), _field("search").casefold()
         given = self.labelling.answers(target)
         found = [one for one in given if sought in " ".join([one.text, *one.senses]).casefold()]
         return {"html": parts().answers(target, found, _field("most", int), self.session.senses(target))}
 
-    def rename(self) -> Answer:
+    def rename(self) -> Reply:
         self.labelling.rename(_target(), _field("old"), _field("new"))
         return {}
 
-    def progress(self) -> Answer:
+    def progress(self) -> Reply:
         """What the labeller shows beside the sentence, and which of its `queue` have been `answered`."""
         target, senses = _target(), self.session.senses(_target())
         file = self.session.sample if _chosen() == RANDOM else self.session.labels
@@ -147,26 +147,32 @@ class Views:
             "senses": choices(senses, self.session.state.keys(str(target), senses)),
             "done": sum(not is_correction(one) for one in file.of(target)),
             "left": self.labelling.left(target, _texts("skipped")),
-            "answered": list(set(map(key_of, self.labelling.answers(target))).intersection(_texts("queue"))),
+            "answered": list(
+                set(map(record_key, self.labelling.answers(target))).intersection(_texts("queue"))
+            ),
             "score": parts().sample_score(self.labelling.sample_score(target)),
         }
 
-    def suggest(self) -> Answer:
+    def suggest(self) -> Reply:
         records = self.labelling.suggest(_target(), _chosen(), _texts("skipped"))
         queue = [
-            {"record": key_of(one), "parts": cut(one), "excerpt": excerpt_of(one, LAST_ANSWER_WORDS)}
+            {
+                "record": record_key(one),
+                "parts": cut_at_target(one),
+                "excerpt": excerpt_of(one, LAST_ANSWER_WORDS),
+            }
             for one in records
         ]
         return {"queue": queue, **self.progress()}
 
-    def label(self) -> Answer:
+    def label(self) -> Reply:
         record = self.labelling.record(_field("record"))
         sense = None if _field("remove", bool) else _field("sense")
         teaches = self.labelling.answer(_target(), record, sense, _chosen())
         answer = {"earlier": next(iter(record.senses), ""), "teaches": teaches}
         return answer | self.progress() if _field("chosen") else answer
 
-    def learn(self) -> Answer:
+    def learn(self) -> Reply:
         with self._reading:
             said, job = self._retrain(_target())
         return {"said": said, "remarks": parts().faults(job())}
@@ -180,11 +186,11 @@ def _holding(lock: Lock, view: Callable[[], Any]) -> Callable[[], Any]:
     return locked
 
 
-def _faults(fault: RulewsdError) -> Answer:
+def _faults(fault: RulewsdError) -> Reply:
     return {"faults": parts().faults(fault.diagnostics)}
 
 
-def _conflict(conflict: Conflict) -> Answer:
+def _conflict(conflict: Conflict) -> Reply:
     """The page `follows` the file unasked if it has no edit, or the file only has new figures."""
     (draft,) = conflict.args
     try:

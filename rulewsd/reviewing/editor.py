@@ -28,7 +28,7 @@ class Conflict(Exception):
     """The block in the saved file is no longer the one that a draft started from."""
 
 
-def name_of(statement: Rule | Otherwise) -> str:
+def rule_name(statement: Rule | Otherwise) -> str:
     """The name by which the page refers to a rule. Unlike its number, it holds while other rules change."""
     return f"{write_condition(statement.condition)} {statement.sense}" if isinstance(statement, Rule) else ""
 
@@ -119,14 +119,14 @@ class Draft:
         return [line for one in differences(*blocks) for line in str(one).split("\n")]
 
     def _statement(self, name: str) -> Rule | Otherwise:
-        """The draft's rule of which this is the `name_of`, or the one that it has been changed into."""
+        """The draft's rule of which this is the `rule_name`, or the one that it has been changed into."""
         block = self._file.rules().blocks[self.target]
         for statement in block.deciding():
-            if name_of(statement) == name:
+            if rule_name(statement) == name:
                 return statement
         saved = self.saved.readable.blocks.get(self.target, block).rules
         for old, new in counterparts(saved, block.rules).items():
-            if name_of(saved[old]) == name:
+            if rule_name(saved[old]) == name:
                 return block.rules[new]
         raise error("that rule has been changed or removed", "find it in the editor, or revert")
 

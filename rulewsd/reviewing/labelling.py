@@ -9,11 +9,11 @@ from rulewsd.editing.text_edits import rename_sense
 from rulewsd.errors import error
 from rulewsd.evaluation.scores import Share, outcomes_of
 from rulewsd.files import write_atomically
-from rulewsd.reviewing.session import ReviewSession, key_of
+from rulewsd.reviewing.session import ReviewSession, record_key
 from rulewsd.rules import Target
 from rulewsd.rules.edits import renaming
 from rulewsd.rules.fingerprints import training_of
-from rulewsd.suggesting.selection import Candidates
+from rulewsd.suggesting.selection import UnlabelledPool
 from rulewsd.text import fold
 
 AHEAD = 24  # suggestions, so that labelling need not wait for learning
@@ -27,9 +27,9 @@ class Labelling:
 
     def __init__(self, session: ReviewSession, found: Mapping[Target, Sequence[Record]], seed: int) -> None:
         self.found, self._session, self._seed = found, session, seed
-        self._found_by_key = {key_of(one): one for own in found.values() for one in own}
-        self._data_by_key = {key_of(one): one for one in session.data}
-        self._candidates: dict[Target, Candidates] = {}
+        self._found_by_key = {record_key(one): one for own in found.values() for one in own}
+        self._data_by_key = {record_key(one): one for one in session.data}
+        self._candidates: dict[Target, UnlabelledPool] = {}
 
     def answers(self, target: Target) -> list[Record]:
         """The word's labels and corrections, the newest first, and then its random sample likewise."""
@@ -40,7 +40,9 @@ class Labelling:
         labels = self._session.labels.records()
         if record := self._data_by_key.get(key):
             return overridden([record], labels)[0]
-        lines = (one for one in reversed([*labels, *self._session.sample.records()]) if key_of(one) == key)
+        lines = (
+            one for one in reversed([*labels, *self._session.sample.records()]) if record_key(one) == key
+        )
         if record := next(lines, self._found_by_key.get(key)):
             return record
         raise error("that sentence is no longer in the data", "load the page again")
@@ -52,7 +54,7 @@ class Labelling:
         """
         labels, sample, place = self._session.labels, self._session.sample, place_of(record)
         sense = None if typed is None else self._sense_named(target, typed)
-        given = self._data_by_key.get(key_of(record))
+        given = self._data_by_key.get(record_key(record))
         if not record.senses:
             if sense:
                 (sample if chosen == RANDOM else labels).put(record, sense, {CHOSEN: chosen})
@@ -118,10 +120,10 @@ class Labelling:
         passed = filter(None, map(self._found_by_key.get, skipped))
         return [place_of(one) for one in (*self._labelled(target), *passed)]
 
-    def _candidates_of(self, target: Target) -> Candidates:
+    def _candidates_of(self, target: Target) -> UnlabelledPool:
         if target not in self._candidates:
             found, header = self.found.get(target, ()), self._session.current().rules.header
-            self._candidates[target] = Candidates(found, self._labelled(target), header, self._seed)
+            self._candidates[target] = UnlabelledPool(found, self._labelled(target), header, self._seed)
         return self._candidates[target]
 
     def sample_score(self, target: Target) -> Share | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rulewsd.errors import Progress, RulewsdError
 from rulewsd.evaluation.scores import score, target_of
-from rulewsd.explanation.decisions import SHOWN_VALUES, Role, explain_decision, segments
+from rulewsd.explanation.decisions import SHOWN_VALUES, Role, explain_decision, highlighted
 from rulewsd.explanation.prose import say
 from rulewsd.interpreter.decision import Decision
 from rulewsd.reporting.diagrams import sense_colours
@@ -14,23 +14,23 @@ from rulewsd.reporting.overview import Overview, sections_of
 from rulewsd.reporting.page import macros, render, render_page
 from rulewsd.reporting.section import Section
 from rulewsd.reporting.subject import Subject, anchor_of, basis_of
-from rulewsd.reviewing.editor import name_of, sets_in
+from rulewsd.reviewing.editor import rule_name, sets_in
 from rulewsd.reviewing.labelling import Labelling
-from rulewsd.reviewing.session import ReviewSession, key_of
+from rulewsd.reviewing.session import ReviewSession, record_key
 from rulewsd.rules import KEYWORDS, Target
-from rulewsd.suggesting.worksheet import cut
+from rulewsd.suggesting.worksheet import cut_at_target
 
 
 def marked_sentence(decision: Decision) -> list[tuple[str, Role]]:
     """A decision's sentence in parts. Only a rule's words are marked: those of the cues are noise."""
     tokens = explain_decision(decision).tokens if decision.decided_by == "rule" else ()
-    return segments(decision.occurrence, tokens)
+    return highlighted(decision.occurrence, tokens)
 
 
 # What review's templates call.
 FUNCTIONS: dict[str, Any] = {
-    **{one.__name__: one for one in (anchor_of, key_of, name_of, target_of, sets_in, sense_colours)},
-    **{one.__name__: one for one in (cut, marked_sentence, explain_decision)},
+    **{one.__name__: one for one in (anchor_of, record_key, rule_name, target_of, sets_in, sense_colours)},
+    **{one.__name__: one for one in (cut_at_target, marked_sentence, explain_decision)},
     "say": partial(say, most=SHOWN_VALUES),
 }
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rulewsd.corpus import Record
-from rulewsd.corpus.labels import RENAMES, new_labels, overridden, place_of, tidy
+from rulewsd.corpus.labels import RENAMES, new_labels, overridden, place_of, unify_spellings
 from rulewsd.corpus.senses import SenseEntry
 from rulewsd.corpus.source import Findings
 from rulewsd.errors import RulewsdError
@@ -23,7 +23,7 @@ from rulewsd.rules.writer import INDENT, write_word
 from rulewsd.text import fold
 
 
-def key_of(record: Record) -> str:
+def record_key(record: Record) -> str:
     """The name by which the page refers to an occurrence."""
     return str(hash(place_of(record)))
 
@@ -141,7 +141,7 @@ class ReviewSession:
         """The rules and labels as they are now. Raises the mistakes of either file."""
         if (lines := self.labels.records()) is not self._label_lines:
             added = new_labels(self.data, lines) if self._with_new_labels else []
-            self._labelled = tidy([*overridden(self.data, lines), *added], Findings())
+            self._labelled = unify_spellings([*overridden(self.data, lines), *added], Findings())
             self._label_lines, self._snapshot = lines, None
         text = self.rule_text()
         if self._snapshot is None or self._snapshot.source is not text:

@@ -14,7 +14,7 @@ from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import strings_in, unquote
 
 Bands = tuple[tuple[int, Figure], ...]
-Fields = dict[str, Any]  # the keywords with which a `Statement` is made
+StatementFields = dict[str, Any]  # the keywords with which a `Statement` is made
 
 BORROWED = "# not in the training data: from word vectors"
 UNCHECKED = "# unchecked"
@@ -100,9 +100,9 @@ def _read_counts(text: str | None) -> Figure | None:
     return Figure(int(right), int(total), not in_training)
 
 
-def common_fields(text: StatementText) -> Fields:
+def common_fields(text: StatementText) -> StatementFields:
     """What every statement has: its lines and its comments."""
-    fields: Fields = {"line": text.line, "end": text.end}
+    fields: StatementFields = {"line": text.line, "end": text.end}
     if "#" in text.above:
         fields["above"] = tuple(filter(None, map(str.strip, text.above.split("\n"))))
     if text.comments:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rulewsd.rules import fingerprints, format1, hashing, model
 from rulewsd.rules.fingerprints import POINT_BITS, SETS, Fingerprint, HashedStatement, Kind, Origin
-from rulewsd.rules.hashing import Contents, Hasher, Item, ListWord, name_hash, recorded
+from rulewsd.rules.hashing import BlockItem, Contents, Hasher, ListWord, name_hash, recorded
 from rulewsd.rules.lazy_blocks import LazyBlocks, UnparsedBlock
 from rulewsd.rules.model import Block, Cue, Lists, Match, Otherwise, Rule, RuleFile, Target, WordList
 from rulewsd.text import fold
@@ -25,7 +25,7 @@ WordCounts = dict[HashedStatement, Counter[int]]  # by a statement's identity
 class Edits:
     """`own` is all that the person added or changed, now or before the block was last learned."""
 
-    own: frozenset[Item] = frozenset()
+    own: frozenset[BlockItem] = frozenset()
     moved: tuple[Rule, ...] = ()
     deleted: tuple[HashedStatement, ...] = ()
     stale: tuple[Rule | Otherwise, ...] = ()  # the figure was measured on something else
@@ -69,7 +69,7 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
     """The edits to a block. Given the file's lists, a change to one of those makes figures stale too."""
     shared = lists or {}
     if fingerprints.read_format1(block):
-        return _compared(block, shared, format1.converted(block, shared))
+        return _compared(block, shared, format1.convert_fingerprint(block, shared))
     candidates = fingerprints.read_fingerprints(block.target, block.fingerprint)
     found, figures = [_compared(block, shared, one) for one in candidates], _figures_hash(block)
     for one in sorted(found, key=lambda one: (one.edited, len(one.own))):
@@ -153,7 +153,7 @@ def _rests_on(rule: Rule | Otherwise, block: Block, lists: set[str], cues: bool)
     return bool(rule.cues and block.cue_lists) and (cues or not lists.isdisjoint(in_cues))
 
 
-def _added(contents: Contents, now: WordCounts, learned: WordCounts) -> Iterator[Item]:
+def _added(contents: Contents, now: WordCounts, learned: WordCounts) -> Iterator[BlockItem]:
     """The items that stand more often than they were learned. A copied rule is added in both places."""
     for statement, items in contents:
         surplus = now[statement.identity] - learned.get(statement.identity, Counter())
@@ -269,7 +269,7 @@ def with_fingerprint(block: Block, lists: Lists, earlier: Edits = NO_EDITS, **ru
 
     `run` has those of the fingerprint's `training`, `settings` and `tree` that are not as they were earlier.
     """
-    origins: dict[Item, Origin] = dict.fromkeys(earlier.moved, Origin.MOVED)
+    origins: dict[BlockItem, Origin] = dict.fromkeys(earlier.moved, Origin.MOVED)
     for item in earlier.own:
         words = [ListWord(item.name, value) for value in item.values] if isinstance(item, WordList) else []
         origins |= dict.fromkeys([item, *words], Origin.OWN)

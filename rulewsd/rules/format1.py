@@ -17,7 +17,7 @@ from itertools import chain, product
 
 from rulewsd.rules import fingerprints, hashing
 from rulewsd.rules.fingerprints import Fingerprint, HashedStatement, Kind, Origin, format1_number, meaning
-from rulewsd.rules.hashing import CueValue, Item, ListWord, cue_values
+from rulewsd.rules.hashing import BlockItem, CueValue, ListWord, cue_values
 from rulewsd.rules.model import Block, Condition, Lists, Otherwise, Rule, Sense
 
 # The features under which format 1 could have learned a word.
@@ -59,7 +59,7 @@ class Format1Deletions:
         return [key for key in self._senses if sense in (None, format1_number(key))]
 
 
-def _identity(item: Item, keys: dict[str, str]) -> str:
+def _identity(item: BlockItem, keys: dict[str, str]) -> str:
     """The hash of what stays the same when points, a description or the default are changed."""
     if isinstance(item, Rule | CueValue):
         return hashed("IF" if isinstance(item, Rule) else "CUE", keys[item.sense], meaning(item.condition))
@@ -68,7 +68,7 @@ def _identity(item: Item, keys: dict[str, str]) -> str:
     return hashed("OTHERWISE") if isinstance(item, Otherwise) else hashed("FORM", item)
 
 
-def _state(item: Item, keys: dict[str, str]) -> str:
+def _state(item: BlockItem, keys: dict[str, str]) -> str:
     """The hash of all that an item says. `keys` has the hash of each sense's first name."""
     identity = _identity(item, keys)
     if isinstance(item, Otherwise):
@@ -90,7 +90,7 @@ def _sense_keys(block: Block, first_names: dict[str, str], by_sense: dict[str, s
     )
 
 
-def converted(block: Block, shared: Lists) -> Fingerprint:
+def convert_fingerprint(block: Block, shared: Lists) -> Fingerprint:
     """The fingerprint that a block of format 1 would have had in this format."""
     fields = fingerprints.read_format1(block)
     hashes = {letter: list(chain(*fields.get(letter, ()))) for letter in "rlpomds"}

@@ -59,9 +59,9 @@ class ListWord(NamedTuple):
 
 
 # What a person can add or delete. A string is a form.
-Item = Rule | CueValue | ListWord | WordList | Sense | Otherwise | str
+BlockItem = Rule | CueValue | ListWord | WordList | Sense | Otherwise | str
 # A block's statements, each with its items. The items of a set have their words' hashes, and the set none.
-Contents = list[tuple[HashedStatement, dict[Item, tuple[int, ...]]]]
+Contents = list[tuple[HashedStatement, dict[BlockItem, tuple[int, ...]]]]
 Key = TypeVar("Key")
 
 
@@ -185,7 +185,7 @@ class Hasher:
         if forms := [*block.forms.forms] + [ONLY] * block.forms.only:
             word = block.target.word
             found.append((HashedStatement(Kind.FORMS), {form: (form_hash(form, word),) for form in forms}))
-        cues: dict[HashedStatement, dict[Item, tuple[int, ...]]] = defaultdict(dict)
+        cues: dict[HashedStatement, dict[BlockItem, tuple[int, ...]]] = defaultdict(dict)
         for value in cue_values(block):
             statement, hashes = self.cue(value)
             cues[statement][value] = hashes
@@ -202,7 +202,7 @@ class Hasher:
         return found + [(hashed_shared_list(shared[name]), {}) for name in named]
 
 
-def recorded(contents: Contents, origins: Mapping[Item, Origin | None]) -> Iterator[HashedStatement]:
+def recorded(contents: Contents, origins: Mapping[BlockItem, Origin | None]) -> Iterator[HashedStatement]:
     """The statements as a fingerprint has them. An item with no entry is learned, and None leaves it out."""
     for statement, items in contents:
         words: dict[Origin, list[int]] = {} if items else {Origin.LEARNED: []}

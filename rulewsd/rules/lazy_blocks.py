@@ -63,7 +63,7 @@ class UnparsedBlock:
         return frozenset(map(unquote, strings_in(code))), bool(found[1])
 
 
-def cut(
+def split_parts(
     text: str, end: int, line: int = 1, name: PartName = None
 ) -> Iterator[tuple[PartName, UnparsedBlock]]:
     """The text up to `end`, cut where the writer opens a block, a shared list or the table.

@@ -12,7 +12,7 @@ from rulewsd.errors import Diagnostic, RulewsdError, error
 from rulewsd.files import PathLike, read_text, source_name
 from rulewsd.rules.checks import unmatchable
 from rulewsd.rules.fingerprints import MARK, is_as_learned, key_of, split_fingerprints
-from rulewsd.rules.lazy_blocks import LazyBlocks, PartName, UnparsedBlock, cut, stored
+from rulewsd.rules.lazy_blocks import LazyBlocks, PartName, UnparsedBlock, split_parts, stored
 from rulewsd.rules.model import TABLE, Condition, Header, RuleFile, Target
 from rulewsd.rules.parser import Mistake
 from rulewsd.rules.reader import FileReader
@@ -94,9 +94,9 @@ def _parts(text: str) -> tuple[list[tuple[PartName, UnparsedBlock]], dict[str, s
     if end < 0:
         return [(None, UnparsedBlock(text, 1))], {}
     rest, fingerprints = split_fingerprints(text[end:])
-    *parts, (name, last) = cut(text, end)
+    *parts, (name, last) = split_parts(text, end)
     rest = last.text + rest  # people may have typed below the fingerprints
-    return [*parts, *cut(rest, len(rest), last.line, name)], fingerprints
+    return [*parts, *split_parts(rest, len(rest), last.line, name)], fingerprints
 
 
 def _keep_unparsed(

@@ -9,7 +9,7 @@ from rulewsd.errors import Diagnostic, RulewsdError, did_you_mean
 from rulewsd.rules.comments import (
     BORROWED,
     UNCHECKED,
-    Fields,
+    StatementFields,
     divide_comments,
     read_figure,
     read_mark,
@@ -188,7 +188,7 @@ class FileReader:
             self.add(self.blocks, block.target, block)
         self._block = following
 
-    def _once(self, keyword: str, fields: Fields) -> None:
+    def _once(self, keyword: str, fields: StatementFields) -> None:
         """Notes a statement that may stand only once in a file, and keeps its comments."""
         line = fields["line"]
         if (first := self._settings.setdefault(keyword, line)) != line:
@@ -262,7 +262,9 @@ def _is_statement(code: str) -> bool:
 class _BlockBuilder:
     """A block that is being read. One with no target takes the statements under a missing or faulty WORD."""
 
-    def __init__(self, file: FileReader, target: Target | None = None, opening: Fields | None = None) -> None:
+    def __init__(
+        self, file: FileReader, target: Target | None = None, opening: StatementFields | None = None
+    ) -> None:
         self._file, self.target, self._opening = file, target or Target(""), opening or {}
         self.is_damaged = not target  # a statement was lost to a mistake, so what is missing proves nothing
         self.lists: dict[str, WordList] = {}
@@ -324,20 +326,22 @@ class _BlockBuilder:
 
     # Each of these takes the statement that the grammar calls by its name, and the indices of its values.
 
-    def _read_forms(self, statement: StatementReader, fields: Fields, forms: int) -> None:
+    def _read_forms(self, statement: StatementReader, fields: StatementFields, forms: int) -> None:
         if first := self._forms.line:
             self._file.refuse(fields["line"], "the block has FORMS already", f"add these to line {first}")
         self._forms = Forms(statement.forms(forms), statement.tree.kind == "only_forms", **fields)
 
     _read_only_forms = _read_forms
 
-    def _read_sense(self, statement: StatementReader, fields: Fields, at: int, description: int = 0) -> None:
+    def _read_sense(
+        self, statement: StatementReader, fields: StatementFields, at: int, description: int = 0
+    ) -> None:
         name = statement.name(at, "a sense")
         sense = Sense(name, unquote(statement.tokens[description]) if description else "", **fields)
         if (first := self._senses.setdefault(name, sense)) is not sense:
             statement.refuse(at, f"sense `{name}` is declared twice", f"see line {first.line}")
 
-    def _read_rule(self, statement: StatementReader, fields: Fields, sense: int) -> None:
+    def _read_rule(self, statement: StatementReader, fields: StatementFields, sense: int) -> None:
         if "beside" in fields:
             fields["figure"], _, comment = read_figure(fields["beside"])
             fields["unchecked"], fields["beside"] = read_mark(UNCHECKED, comment)
@@ -347,7 +351,7 @@ class _BlockBuilder:
             message = "this rule stands after OTHERWISE, so it would never be tried"
             self._file.refuse(fields["line"], message, f"move it above line {self._otherwise.line}")
 
-    def _read_otherwise(self, statement: StatementReader, fields: Fields, sense: int) -> None:
+    def _read_otherwise(self, statement: StatementReader, fields: StatementFields, sense: int) -> None:
         if "beside" in fields:
             fields["figure"], fields["by_lead"], fields["beside"] = read_figure(fields["beside"])
         otherwise = Otherwise(self._outcome(statement, sense), statement.tree.kind != "otherwise", **fields)
@@ -358,14 +362,14 @@ class _BlockBuilder:
 
     _read_otherwise_cues = _read_otherwise
 
-    def _read_cues(self, statement: StatementReader, fields: Fields, at: int) -> None:
+    def _read_cues(self, statement: StatementReader, fields: StatementFields, at: int) -> None:
         sense, self._cues = statement.name(at, "a sense"), []
         first = self._cue_lists.setdefault(sense, CueList(sense, self._cues, **fields))
         if first.cues is not self._cues:
             help = f"move these cues under line {first.line}"
             statement.refuse(at, f"`{sense}` has a CUES line already", help)
 
-    def _read_cue(self, statement: StatementReader, fields: Fields, at: int) -> None:
+    def _read_cue(self, statement: StatementReader, fields: StatementFields, at: int) -> None:
         points, parts = statement.number(at, "the number of points", -LARGEST_NUMBER), statement.tree.parts
         fields["borrowed"], fields["beside"] = read_mark(BORROWED, fields.get("beside", ""))
         cue = Cue(points, statement.condition(parts[0]) if parts else None, **fields)
@@ -379,6 +383,6 @@ class _BlockBuilder:
         one = statement.word_list(is_shared=False)
         self._file.add(self.lists, one.name, one)
 
-    def _read_test(self, statement: StatementReader, fields: Fields, text: int, sense: int) -> None:
+    def _read_test(self, statement: StatementReader, fields: StatementFields, text: int, sense: int) -> None:
         example = Example(statement.name(text, "a test"), self._outcome(statement, sense), **fields)
         self._examples.append(example)

@@ -12,9 +12,9 @@ from rulewsd.text import SHAPES, TAGS, VERSION, Analyser, load_analyser
 
 EXACT = "`"  # a value in these marks is neither folded nor cut into tokens
 
-Kind = Literal["tokens", "token", "ending", "relation", "pos", "shape"]
-CHOICES: dict[Kind, tuple[str, ...]] = {"pos": tuple(TAGS), "shape": SHAPES}
-_SLOT_KINDS: dict[str, Kind] = {"ending": "ending", "pos": "pos", "shape": "shape"}
+ValueKind = Literal["tokens", "token", "ending", "relation", "pos", "shape"]
+CHOICES: dict[ValueKind, tuple[str, ...]] = {"pos": tuple(TAGS), "shape": SHAPES}
+_SLOT_KINDS: dict[str, ValueKind] = {"ending": "ending", "pos": "pos", "shape": "shape"}
 
 strings_in = re.compile(STRING).findall
 _SAFE_BARE = re.compile(r"\w[\w%:./+@-]*").fullmatch
@@ -72,7 +72,7 @@ def name_list(sense: str, kind: str) -> str:
     return "_".join(re.findall(r"\w+", normalize("NFC", f"{sense} {kind}")))
 
 
-def kind_of(feature: Feature) -> Kind:
+def kind_of(feature: Feature) -> ValueKind:
     """What sort of values a feature gives."""
     if isinstance(feature, Near | Phrase | DocumentFeature):
         return "tokens"
@@ -96,7 +96,7 @@ def reads_lemmas(feature: Feature) -> bool:
     return isinstance(feature, Nearest | Dependency) and kind_of(feature) != "relation"
 
 
-def normalise(text: str, kind: Kind, analyser: Analyser) -> str:
+def normalise(text: str, kind: ValueKind, analyser: Analyser) -> str:
     """A typed value as a feature of this kind would give it."""
     if kind in ("tokens", "token"):
         return text if _are_plain_words(text) else " ".join(analyser.split(text))
@@ -108,7 +108,7 @@ def normalise(text: str, kind: Kind, analyser: Analyser) -> str:
 
 
 @lru_cache(1 << 16)
-def write_value(value: str, kind: Kind) -> str:
+def write_value(value: str, kind: ValueKind) -> str:
     """A value in quotes, or in backticks if reading it would fold or split it."""
     if kind not in CHOICES and _are_plain_words(value) and (kind == "tokens" or value.isalpha()):
         return f'"{value}"'

@@ -14,7 +14,7 @@ from rulewsd.rules.source import StatementText
 from rulewsd.rules.spelling import (
     CHOICES,
     EXACT,
-    Kind,
+    ValueKind,
     kind_of,
     normalise,
     several_tokens,
@@ -187,7 +187,7 @@ class StatementReader:
 
 
 @cache
-def _value_reader(language: str, version: int, kind: Kind) -> Callable[[str], str]:
+def _value_reader(language: str, version: int, kind: ValueKind) -> Callable[[str], str]:
     """A function from a typed string to its value. It remembers, as thousands of lists share their words."""
     try:
         analyser = load_analyser(language, version=version)

@@ -13,7 +13,7 @@ from rulewsd.corpus.labels import DOUBT, RANDOM, TextPlace, place_of
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import TrainingSet, WordTask
-from rulewsd.learning.teachers.unlabelled import fresh, hash_of
+from rulewsd.learning.teachers.unlabelled import fresh, shuffle_key
 from rulewsd.learning.weights import fit_weights
 from rulewsd.papers.committee import committee_of
 from rulewsd.rules import Block, Header, Target
@@ -27,7 +27,7 @@ MOST_RESERVED, RESERVED_SHARE, FEWEST_TO_RESERVE = 200, 0.2, 100
 Opinion = tuple[Floats, Sequence[str | None]]  # for each row, its doubt from 0 to 1, and its likeliest sense
 
 
-class Candidates:
+class UnlabelledPool:
     """The occurrences of one word that may be labelled. They are analysed once, for any number of rounds.
 
     `records` are those `found`, in a random order. A repeated sentence counts once, and a copy of a `known`
@@ -39,7 +39,7 @@ class Candidates:
     ) -> None:
         self._analyser, self._seed = header.analyser(), seed
         labelled = set(map(place_of, known))
-        shuffled = sorted(found, key=lambda one: hash_of(one, f"sample {seed}"))
+        shuffled = sorted(found, key=lambda one: shuffle_key(one, f"sample {seed}"))
         seen, others = (occurrences(some, self._analyser, header.reach) for some in (known, shuffled))
         new = set(fresh(others, seen))
         pairs = zip(shuffled, others, strict=True)

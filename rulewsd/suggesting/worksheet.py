@@ -41,7 +41,7 @@ class Suggestion:
         return f"Suggestion({self.excerpt!r}, guess={self.guess!r})"
 
 
-def cut(record: Record, words: int = EXCERPT_WORDS) -> tuple[str, str, str, str, str]:
+def cut_at_target(record: Record, words: int = EXCERPT_WORDS) -> tuple[str, str, str, str, str]:
     """The text on one line, in five parts: the middle three are the target and so many words on each side."""
     left, right = record.text[: record.start].lstrip(), record.text[record.end :].rstrip()
     left, form, right = (_SPACE.sub(" ", part) for part in (left, record.form, right))
@@ -53,7 +53,7 @@ def cut(record: Record, words: int = EXCERPT_WORDS) -> tuple[str, str, str, str,
 
 
 def excerpt_of(record: Record, words: int = EXCERPT_WORDS) -> str:
-    far_left, left, form, right, far_right = cut(record, words)
+    far_left, left, form, right, far_right = cut_at_target(record, words)
     return f"{'... ' * bool(far_left)}{left}[{form}]{right}{' ...' * bool(far_right)}"
 
 
@@ -66,7 +66,7 @@ def as_table(suggestions: Sequence[Suggestion]) -> str:
 
 
 def _row(one: Suggestion) -> dict[str, object]:
-    parts = cut(one.record)
+    parts = cut_at_target(one.record)
     start = len(parts[0] + parts[1])
     cells = one.record.word, "", one.excerpt, "".join(parts), start, start + len(parts[2])
     row = dict(zip(COLUMNS, cells, strict=True)) | {CHOICES: " | ".join(one.choices), CHOSEN: one.chosen}

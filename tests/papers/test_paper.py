@@ -12,7 +12,7 @@ from rulewsd.features import Slot
 from rulewsd.learning.dataset import WordTask
 from rulewsd.learning.tree_file import load_trees
 from rulewsd.papers import paliouras as paper
-from rulewsd.papers.paliouras import CANDIDATE, Compiler
+from rulewsd.papers.paliouras import CANDIDATE, TreeCompiler
 from rulewsd.papers.paliouras_tree import FEATURES, LEMMA, RANK, PaperTree, confidences
 from rulewsd.rules import (
     Block,
@@ -69,7 +69,7 @@ def test_the_written_rules_decide_as_the_tree_does_on_unseen_words_too(random, c
     """`zebra` is a target that the tree has never met."""
     training = words_of(drawn(random, list(SENSES)[:-1], SEEN, count))
     tree = PaperTree.of([one for word in training for one in word.instances], first)
-    compiler, words = Compiler(tree), words_of(drawn(random, list(SENSES), SEEN + UNSEEN, 200))
+    compiler, words = TreeCompiler(tree), words_of(drawn(random, list(SENSES), SEEN + UNSEEN, 200))
     blocks = {word.task.target: word.compiled(compiler) for word in words}
     tagger = rulewsd.Tagger(parse(write(RuleFile(blocks=blocks))))
     for word in words:
@@ -161,7 +161,7 @@ def test_options_that_it_cannot_honour_are_refused(options, message):
 
 def test_on_classic_it_beats_the_most_frequent_sense_with_far_fewer_rules_than_nodes(data, monkeypatch):
     trees = []
-    monkeypatch.setattr(paper, "Compiler", lambda tree: trees.append(tree) or Compiler(tree))
+    monkeypatch.setattr(paper, "TreeCompiler", lambda tree: trees.append(tree) or TreeCompiler(tree))
     rules = rulewsd.learn(data / "classic" / "train.jsonl", None, style="paper").rules
     scores = rulewsd.eval(read(data / "classic" / "test.jsonl"), rules=rules).scores
     assert scores.accuracy.rate >= scores.baseline.rate + 0.10

@@ -2,7 +2,7 @@ import pytest
 
 import rulewsd
 from rulewsd.corpus import read
-from rulewsd.reviewing.editor import Conflict, Draft, name_of
+from rulewsd.reviewing.editor import Conflict, Draft, rule_name
 from rulewsd.reviewing.session import ReviewSession
 from rulewsd.reviewing.storage import LabelsFile
 from rulewsd.rules import Target, load
@@ -147,7 +147,7 @@ def test_every_block_of_a_learned_file_can_be_edited(examples, tmp_path):
         added = f'  IF NEAR "zebra" THEN {block.senses[0].name}\n  OTHERWISE'
         draft = edited(session, "  OTHERWISE", added, target)
         assert draft.doubts() == []
-        lines = draft.locate(name_of(block.otherwise))
+        lines = draft.locate(rule_name(block.otherwise))
         assert draft.text.splitlines()[lines.start].startswith("  OTHERWISE")
         draft.save()
     assert [line for line in path.read_text().split("\n") if "zebra" not in line] == learned.text.split("\n")
@@ -157,4 +157,4 @@ def test_a_wrapped_rule_is_found_whole_where_it_has_moved(session):
     draft = edited(
         session, '  IF word[-1] = "river" THEN', '  # Mine.\n  IF word[-1] IN {\n    "river",\n  } THEN'
     )
-    assert draft.locate(name_of(load("senses.rules").blocks[BANK].rules[1])) == range(6, 9)
+    assert draft.locate(rule_name(load("senses.rules").blocks[BANK].rules[1])) == range(6, 9)

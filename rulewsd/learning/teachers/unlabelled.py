@@ -26,7 +26,7 @@ MOST_UNLABELLED = 5_000  # for a word; more would cost time and memory, and teac
 MOST_WRITTEN_OUT = 200  # for a long form, which may be far commoner than its abbreviation
 
 
-def hash_of(record: Record, salt: object) -> bytes:
+def shuffle_key(record: Record, salt: object) -> bytes:
     """A key that puts records in a random order, which each `salt` changes."""
     place = f"{salt} {record.start} {record.text}".encode(errors="surrogatepass")
     return blake2b(place, digest_size=8).digest()
@@ -39,7 +39,7 @@ class _Reservoir:
         self._size, self._seed, self._records = size, seed, dict[bytes, Record]()
 
     def add(self, record: Record) -> None:
-        key = hash_of(record, self._seed)
+        key = shuffle_key(record, self._seed)
         same = self._records.get(key, record)
         self._records[key] = max(record, same, key=lambda one: (one.senses, one.document or ""))
         if len(self._records) == 2 * self._size:
