@@ -1,6 +1,6 @@
 """A word's block after learning again: the earlier one if it still stands, or else the new one."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,7 @@ from rulewsd.relearning.rebuilding import (
 from rulewsd.rules import Block, Figure, Header, Match, Otherwise, Provenance, Rule, WordList
 from rulewsd.rules.edits import STANDING, renaming, with_fingerprint
 from rulewsd.rules.fingerprints import RUN_BITS, Kind, Training, hash_number, read_format1, tree_hash
-from rulewsd.rules.model import RuleFile, Target, singles, with_matches
+from rulewsd.rules.model import RuleFile, singles, with_matches
 
 # Learning curves make it likely that this much more data gives better rules, though no test on the data
 # could show it. benchmarks/relearning.py measures what waiting for it costs.
@@ -31,8 +31,6 @@ LEAST_SHARED = 0.75  # of the earlier examples; with fewer, the data is no longe
 FEWEST_CHANGES = 3  # examples; after fewer, other rules come from chance in the learner, not from the data
 SIGNIFICANT = 0.002  # the new block has seen all of the examples, so the test has to be strict
 SAME_CASES = 0.8  # two rules that share this many of their examples can share a figure
-
-FileAndTrees = tuple[RuleFile, Mapping[Target, WordTree]]  # the file that is learned again, and its trees
 
 
 def settings_hash(task: WordTask, fresh: Block, header: Header, options: str) -> int:
@@ -54,20 +52,29 @@ class Revision:
     offered. `decided` has the records that each of the person's rules decides.
     """
 
-    def __init__(self, task: WordTask, fresh: Block, tree: WordTree | None, file: FileAndTrees, options: str):
-        rules, trees = file
+    def __init__(
+        self,
+        task: WordTask,
+        fresh: Block,
+        tree: WordTree | None,
+        rules: RuleFile,
+        old_tree: WordTree | None,
+        options: str,
+    ) -> None:
+        """`fresh` and `tree` are the learner's. `rules` is the earlier file, and `old_tree` came with it."""
         self.old = old = EarlierBlock.of(rules, task.target)
         self._task, self._fresh = task, fresh
-        self._old_tree = _with_new_names(trees[task.target], old) if task.target in trees else None
+        self._old_tree = old_tree and _with_new_names(old_tree, old)
         self._training = Training.of(task.records) if task.records else None
         self._examples = TrainingRecords([record for record in task.records if record.gold], rules)
         rebuilt = Rebuilder(old, task, fresh, self._examples)
         settings = settings_hash(task, fresh, rules.header, options)
 
         self.cause = self._change_of_circumstances(settings)
-        is_other = not self.cause and bool(differences(self._standing, rebuilt.block))
-        self.cause = self._fault_of_standing_rules(rebuilt.block) if is_other else self.cause
-        self.prevailed = is_other and not self.cause
+        self.prevailed = False
+        if not self.cause and differences(self._standing, rebuilt.block):
+            self.cause = self._fault_of_standing_rules(rebuilt.block)
+            self.prevailed = not self.cause
         # Earlier edits sway the learner, so its figures and tree may differ though nothing has happened.
         is_up_to_date = self._old_tree and old.edits.fingerprint.training == self._training
         self._stands = self.prevailed or bool(is_up_to_date and not self.cause and not old.edits.edited)

@@ -16,7 +16,10 @@ from rulewsd.rules.model import Block, CueList, Header, Rule, RuleFile, Target, 
 
 @dataclass(frozen=True)
 class EarlierBlock:
-    """A word's block in the earlier file, and the person's edits to it. Workers are sent its methods."""
+    """A word's block in the earlier file, and the person's edits to it.
+
+    `bars_rule` and `bars_word` go to other processes with the word's task, so all this must pickle.
+    """
 
     block: Block
     edits: Edits
@@ -72,14 +75,19 @@ class EarlierBlock:
     def has_deleted_otherwise(self) -> bool:
         return any(one.kind == Kind.OTHERWISE for one in self.edits.deleted)
 
-    def deleted_words(self, kind: Kind, **hashes: int) -> set[int]:
+    def deleted_words(self, kind: Kind, sense: int | None = None, head: int | None = None) -> set[int]:
         """The hashes of the words that went from, or with, statements of this kind and `sense` or `head`."""
-        found = (one for one in self.edits.deleted if one == one._replace(kind=kind, **hashes))  # type: ignore[arg-type]
-        return {word for one in found for word in one.words}
+        return {
+            word
+            for one in self.edits.deleted
+            if one.kind == kind and sense in (None, one.sense) and head in (None, one.head)
+            for word in one.words
+        }
 
     def is_deleted_sense(self, name: str) -> bool:
         key = self.edits.hasher.sense(name)
-        return self.format1.has_sense(key) or any(one[:2] == (Kind.SENSE, key) for one in self.edits.deleted)
+        deleted = (one.sense for one in self.edits.deleted if one.kind == Kind.SENSE)
+        return key in deleted or self.format1.has_sense(key)
 
     def is_deleted_form(self, form: str) -> bool:
         """Whether this form of the word, or ONLY, was deleted."""
@@ -99,7 +107,7 @@ class EarlierBlock:
         return bool(shared) or any(self.format1.has_word(value, feature, key) for value, feature in values)
 
     def bars_rule(self, sense: str, condition: Condition) -> bool:
-        """Whether a rule is one that the person deleted, in any disguise. One that stands may be narrowed."""
+        """Whether a rule is or resembles one that the person deleted, and narrows none that stands."""
         if (rule := Rule(condition, sense)) in self.block.rules:
             return False
         hashed = self.edits.hasher.rule(rule)

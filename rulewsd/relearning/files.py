@@ -70,7 +70,7 @@ def assemble_file(
     for task, block in zip(tasks, blocks, strict=True):
         target, tree = task.target, trees.get(task.target)
         if target in earlier.blocks:
-            revisions[target] = Revision(task, block, tree, (earlier, old_trees), settings)
+            revisions[target] = Revision(task, block, tree, earlier, old_trees.get(target), settings)
             items[target] = learned[target] = revisions[target].block
             chosen[target] = revisions[target].tree
         else:

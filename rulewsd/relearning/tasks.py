@@ -111,7 +111,7 @@ def _relabelled(task: WordTask, old: EarlierBlock, notify: Notify) -> WordTask:
 
 
 def _around_edits(task: WordTask, old: EarlierBlock, earlier: RuleFile) -> WordTask:
-    """The task with the person's work, but no rule that was fitted to the data: that would flatter it."""
+    """The task with the person's work given, but for rules that have seen the data and would overscore."""
     own, is_own = old.own_part, old.edits.own.__contains__
     if task.records and (own.needs() & lacking(earlier.header.analyser())):
         Engine([earlier.with_block(own)]).tag_records(task.records)  # refuses records that cannot answer

@@ -70,13 +70,18 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
     shared = lists or {}
     if fingerprints.read_format1(block):
         return _compared(block, shared, format1.convert_fingerprint(block, shared))
-    candidates = fingerprints.read_fingerprints(block.target, block.fingerprint)
-    found, figures = [_compared(block, shared, one) for one in candidates], _figures_hash(block)
+    candidates = fingerprints.read_fingerprints(block.target, block.fingerprint)  # a merge may leave several
+    found = [_compared(block, shared, one) for one in candidates]
+    has_score = block.learned and block.learned.score
     for one in sorted(found, key=lambda one: (one.edited, len(one.own))):
-        if not (one.edited and block.learned and block.learned.score) or one.fingerprint.figures == figures:
+        is_of_another_run = one.edited and has_score and one.fingerprint.figures != _figures_hash(block)
+        if not is_of_another_run:
             return one
-    # With no fingerprint of its own, all of the block is the person's. What they had deleted stays so.
-    earlier = found[0].fingerprint if found else Fingerprint()
+    return _all_as_own(block, shared, found[0].fingerprint if found else Fingerprint())
+
+
+def _all_as_own(block: Block, shared: Lists, earlier: Fingerprint) -> Edits:
+    """The edits of a block that no fingerprint fits: all is the person's, and earlier deletions hold."""
     deleted = earlier.having(Origin.DELETED)
     if block.forms.forms and not block.forms.only:
         only = hashing.form_hash(hashing.ONLY, block.target.word)
@@ -88,7 +93,7 @@ def edits(block: Block, lists: Lists | None = None) -> Edits:
 
 
 def edits_in(file: RuleFile, target: Target) -> Edits:
-    """The edits that show in a block: all but its deletions. That is quick where it stands as learned."""
+    """As `edits`, but quick for a block that stands as learned. Its earlier deletions are then left out."""
     item = file.blocks.stored[target] if isinstance(file.blocks, LazyBlocks) else None
     if isinstance(item, UnparsedBlock) and not file.lists and fingerprints.is_sound(target, item.fingerprint):
         return NO_EDITS
@@ -112,37 +117,70 @@ def _compared(block: Block, shared: Lists, fingerprint: Fingerprint) -> Edits:
     fingerprint = _with_renaming(block, fingerprint)
     hasher = Hasher(fingerprint.renamed)
     contents = hasher.contents(block, shared)
-    statements = list(recorded(contents, {}))
+    statements = list(recorded(contents, {}))  # those of `block.deciding()` come first
     if statements == fingerprint.statements:  # as nearly every block of a large file is
         return Edits(fingerprint=fingerprint, is_learned=True)
+
     now, then = _word_counts(statements), _word_counts(fingerprint.having(*STANDING))
     changed = {one for one in now if now[one] != then.get(one)}
     changed |= {one for one in then if one not in now and one.kind != Kind.SHARED_LIST}
-
     learned = _word_counts(fingerprint.having(Origin.LEARNED, Origin.MOVED))
-    own, named, heads = set(_added(contents, now, learned)), block.list_names(), hasher.list_heads(block)
-    lists = {name: hashing.hashed_shared_list(shared[name]) for name in named if name in shared}
+    own, named = set(_added(contents, now, learned)), block.list_names()
+    lists = _list_identities(block, shared, hasher)
     for listed in block.lists:
-        key = lists[listed.name] = HashedStatement(Kind.LIST, head=heads[listed.name])
-        if key not in learned:  # it is the person's as a whole
+        if (key := lists[listed.name]) not in learned:  # it is the person's as a whole
             own = own.difference(ListWord(listed.name, value) for value in listed.values) | {listed}
         elif listed.name not in named:  # its learned words went with the last rule that named it
             now[key] -= learned[key]
 
     order = [one.identity for one in fingerprint.having(*STANDING) if one.kind == Kind.RULE]
     just_moved = _out_of_order(order, statements)
-    pinned = just_moved | {one.identity for one in fingerprint.having(Origin.MOVED)}
-    moved = tuple(rule for rule, one in zip(block.rules, statements, strict=False) if one in pinned)
-    kinds = frozenset(one.kind for one in changed | just_moved)
+    ever_moved = just_moved | {one.identity for one in fingerprint.having(Origin.MOVED)}
+    stale = _stale(block, statements, changed, {name for name in lists if lists[name] in changed})
+    return Edits(
+        own=frozenset(own),
+        moved=tuple(rule for rule, one in zip(block.rules, statements, strict=False) if one in ever_moved),
+        deleted=tuple(_deleted(fingerprint, then, now)),
+        stale=stale,
+        shifted=_shifted(block, statements, order, stale),
+        changed=frozenset(one.kind for one in changed | just_moved),
+        fingerprint=fingerprint,
+        is_learned=True,
+    )
 
-    changed_lists, stale, shifted = {name for name in lists if lists[name] in changed}, [], []
-    for at, (rule, hashed) in enumerate(zip(block.deciding(), statements, strict=False)):
-        if rule.figure and (hashed in changed or _rests_on(rule, block, changed_lists, Kind.CUES in kinds)):
-            stale.append(rule)
-        elif rule.figure and set(takewhile(hashed.__ne__, order)).difference(statements[:at]):
+
+def _list_identities(block: Block, shared: Lists, hasher: Hasher) -> dict[str, HashedStatement]:
+    """The identity of each of the block's own lists, and of each shared one that it names."""
+    found = {name: hashing.hashed_shared_list(shared[name]) for name in block.list_names() if name in shared}
+    heads = hasher.list_heads(block)
+    return found | {name: HashedStatement(Kind.LIST, head=head) for name, head in heads.items()}
+
+
+def _stale(
+    block: Block, hashed: Sequence[HashedStatement], changed: set[HashedStatement], changed_lists: set[str]
+) -> tuple[Rule | Otherwise, ...]:
+    """The statements with a figure that have changed, or that ask about a list or cue that has."""
+    cues_changed = any(one.kind == Kind.CUES for one in changed)
+    return tuple(
+        rule
+        for rule, its in zip(block.deciding(), hashed, strict=False)
+        if rule.figure and (its in changed or _rests_on(rule, block, changed_lists, cues_changed))
+    )
+
+
+def _shifted(
+    block: Block,
+    hashed: Sequence[HashedStatement],
+    order: Sequence[HashedStatement],
+    stale: Sequence[Rule | Otherwise],
+) -> tuple[Rule | Otherwise, ...]:
+    """The other statements with a figure that no longer have all the rules above them that `order` had."""
+    shifted = []
+    for at, rule in enumerate(block.deciding()):
+        once_above = set(takewhile(hashed[at].__ne__, order))
+        if rule.figure and rule not in stale and not once_above.issubset(hashed[:at]):
             shifted.append(rule)
-    deleted = tuple(_deleted(fingerprint, then, now))
-    return Edits(frozenset(own), moved, deleted, tuple(stale), tuple(shifted), kinds, fingerprint, True)
+    return tuple(shifted)
 
 
 def _rests_on(rule: Rule | Otherwise, block: Block, lists: set[str], cues: bool) -> bool:
@@ -161,7 +199,10 @@ def _added(contents: Contents, now: WordCounts, learned: WordCounts) -> Iterator
 
 
 def _deleted(fingerprint: Fingerprint, then: WordCounts, now: WordCounts) -> Iterator[HashedStatement]:
-    """What has gone, now or earlier. A sense stands for its rules and words, which return if it does."""
+    """What was deleted, now or earlier.
+
+    Of a deleted sense only the name is recorded, so that its rules and words can return with it.
+    """
 
     def any_points(one: HashedStatement) -> HashedStatement:
         """A cue whose points were changed is not deleted."""
@@ -209,7 +250,10 @@ def longest_rise(numbers: Iterable[int]) -> set[int]:
 
 
 def _with_renaming(block: Block, fingerprint: Fingerprint) -> Fingerprint:
-    """The fingerprint, knowing that a sense which has gone lives on where most of its rules and words are."""
+    """The fingerprint, with the senses that were renamed or merged since it was made.
+
+    A sense that has gone is taken to be the one that now has most of its rules and words.
+    """
     standing, names = fingerprint.having(*STANDING), block.sense_names()
     known = [one.sense for one in standing if one.kind == Kind.SENSE]
     keys = {name: Hasher(fingerprint.renamed).sense(name) for name in names}
@@ -247,7 +291,7 @@ def _evidence(statements: Iterable[HashedStatement], sense: int) -> set[tuple[in
 
 
 def renaming(block: Block) -> Callable[[str], str]:
-    """From a label to the name that its sense has in the block, if renamed or just spelt otherwise."""
+    """A function that gives a label's name in the block, where it may be renamed or spelt otherwise."""
     found, present = edits(block), block.sense_names()
     key = found.hasher.sense
     names = {key(name): name for name in present}
@@ -260,7 +304,7 @@ def renaming(block: Block) -> Callable[[str], str]:
 
 
 def _plain(name: str) -> str:
-    """A scorer's key has an underscore for each space."""
+    """A name in lower case, with spaces for underscores: a scorer's key has no spaces."""
     return " ".join(fold(name).replace("_", " ").split())
 
 

@@ -27,6 +27,7 @@ FEATURES = (
 )
 
 hashed = partial(fingerprints.hash_text, 5)
+Members = dict[str, set[str]]  # the fields `s` or `w`: by the first hash of each, the others
 
 
 class Format1Deletions:
@@ -78,7 +79,7 @@ def _state(item: BlockItem, keys: dict[str, str]) -> str:
     return identity
 
 
-def _sense_keys(block: Block, first_names: dict[str, str], by_sense: dict[str, set[str]]) -> dict[str, str]:
+def _sense_keys(block: Block, first_names: dict[str, str], by_sense: Members) -> dict[str, str]:
     """The hash of each sense's first name, whether it was renamed before or since the block was learned."""
     names = block.sense_names()
     items: list[Rule | CueValue] = [*block.rules, *cue_values(block)]
@@ -119,15 +120,21 @@ def convert_fingerprint(block: Block, shared: Lists) -> Fingerprint:
     if hashed(*sorted(_state(cue, keys) for cue in cue_values(block))) not in known:
         statements.append(HashedStatement(Kind.CUES))
 
-    present = {_identity(item, keys) for item in items}
-    deleted = {*hashes["l"], *hashes["s"], *hashes["d"]} - present
-    # The rules and cues of a deleted sense return if it does. Whoever drops all cues has not judged them.
-    deleted.difference_update(*(its for key, its in by_sense.items() if key not in present))
-    if not (block.otherwise and block.otherwise.cues):
-        deleted -= set().union(*by_sense.values()).difference(hashes["r"])
-    deleted.update(*(words for rule, words in by_rule.items() if rule in deleted))
+    deleted = _deleted(block, {_identity(item, keys) for item in items}, hashes, by_sense, by_rule)
     if hashed("OTHERWISE") in deleted:
         deleted.remove(hashed("OTHERWISE"))
         statements.append(HashedStatement(Kind.OTHERWISE, origin=Origin.DELETED))
     deletions = "".join([*map(keys.__getitem__, block.sense_names()), ".", *sorted(deleted)])
     return Fingerprint(statements, renamed=renamed, format1=deletions if deleted else "")
+
+
+def _deleted(
+    block: Block, present: set[str], hashes: dict[str, list[str]], by_sense: Members, by_rule: Members
+) -> set[str]:
+    """The hashes of what was deleted, now or earlier, with those of the deleted rules' words."""
+    deleted = {*hashes["l"], *hashes["s"], *hashes["d"]} - present
+    # The rules and cues of a deleted sense return if it does. Whoever drops all cues has not judged them.
+    deleted.difference_update(*(its for key, its in by_sense.items() if key not in present))
+    if not (block.otherwise and block.otherwise.cues):
+        deleted -= set().union(*by_sense.values()).difference(hashes["r"])
+    return deleted.union(*(words for rule, words in by_rule.items() if rule in deleted))
