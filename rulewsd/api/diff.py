@@ -33,9 +33,8 @@ def diff(
     before, after = Tagger(old).engine, Tagger(new).engine
     if data is not None:
         inputs = open_inputs(data, language=after.analyser.language, notify=notify, **reading)
-        return Changes.of(
-            _of_known_words(one for source in inputs for one in _pairs(source, before, after, lines))
-        )
+        pairs = (one for source in inputs for one in _pairs(source, before, after, lines))
+        return Changes.of(_of_known_words(pairs))
     if len(before.files) > 1 or len(after.files) > 1:
         raise error("without data, one rule file is compared with one other", "compare each layer alone")
     return FileDifferences(file_differences(before.files[0], after.files[0]))

@@ -27,7 +27,6 @@ def command(rules: str, format: str) -> None:
     from rulewsd.api.export import export
 
     table = export(rules, format=format)
+    shown = printable(table) if sys.stdout.isatty() else table
     # As bytes, so that Windows does not double the line ends of CSV.
-    click.echo(
-        (printable(table) if sys.stdout.isatty() else table).encode(errors="backslashreplace"), nl=False
-    )
+    click.echo(shown.encode(errors="backslashreplace"), nl=False)

@@ -99,13 +99,13 @@ def _row(name: str, share: Share, gain: int | None) -> list[str]:
 
 @dataclass(frozen=True)
 class _ScoredWord:
-    """All the records that the blocks of one spelling can decide, in any layer, case or part of speech."""
+    """The scores of all the records of one spelling, in any layer, case or part of speech."""
 
-    places: list[int]
-    names: frozenset[str]
-    depends_on: object
+    places: list[int]  # of those records in the data
+    names: frozenset[str]  # the words that they and their blocks have
+    depends_on: object  # the scores hold for as long as `_dependencies` gives this
     scores: tuple[WordScore, ...]
-    by_rule: dict[tuple[int, Target], list[RuleScore]]
+    by_rule: dict[tuple[int, Target], list[RuleScore]]  # by layer and block
 
 
 class Scoreboard:
@@ -182,7 +182,7 @@ def check_files(sources: Sequence[PathLike | RuleFile], board: Scoreboard | None
     if any(errors for _, errors in read):
         return Check(_in_order(found, files))
     try:
-        Engine(files)
+        Engine(files)  # only to see that the layers fit together
         tests, failures = run_tests(files)
     except RulewsdError as fault:  # such as layers in different languages
         return Check(_in_order([*found, *fault.diagnostics], files))
@@ -190,18 +190,15 @@ def check_files(sources: Sequence[PathLike | RuleFile], board: Scoreboard | None
         return Check(_in_order(found + failures, files), tests)
     earlier, scores = board.decisions, board.update(files)
     found += [*failures, *_useless_rules(board, scores, files), *mismatches(scores, files[0].path)]
-    return Check(
-        _in_order(found, files), tests, scores, compare(earlier, board.decisions) if earlier else None
-    )
+    changes = compare(earlier, board.decisions) if earlier else None
+    return Check(_in_order(found, files), tests, scores, changes)
 
 
 def _read(source: PathLike | RuleFile) -> tuple[RuleFile, list[Diagnostic]]:
     """A file as far as it can be read, and its errors."""
-    return (
-        (source, [])
-        if isinstance(source, RuleFile)
-        else parse_leniently(read_text(source), source_name(source))
-    )
+    if isinstance(source, RuleFile):
+        return source, []
+    return parse_leniently(read_text(source), source_name(source))
 
 
 def _in_order(diagnostics: Iterable[Diagnostic], files: Sequence[RuleFile]) -> tuple[Diagnostic, ...]:

@@ -6,7 +6,7 @@ are asked about only when no content word will do.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -124,31 +124,51 @@ def propose(
     others, tested = _OtherOccurrences(data, decision), _OtherOccurrences(tests, decision)
     words = _content_words(decision.occurrence, rules.header.analyser(), others, sense)
     edits = _CandidateEdits(decision, sense, rules)
-    harmless: dict[tuple[str, bool], Proposal] = {}  # for each word, one new rule and one change of a list
+
+    def tried(one: Proposal) -> Proposal | None:
+        """The edit with all its effects, or None if it does not give the sense."""
+        edited = one.edited(rules)
+        files = [edited if file is rules else file for file in layers or [rules]]
+        if not (gets(redecide([decision], files)[0], sense) and _can_be_written(one, edited)):
+            return None
+        word = _context_word(one)
+        return replace(one, effect=others.changes(word, files), tests=tested.changes(word, files))
+
     harmful: list[Proposal] = []
-    tiers = (
+    for candidates, enough in (
         (edits.meaningful(words), MOST_PROPOSALS),
         (edits.pairs(words), MOST_PROPOSALS),
         (edits.last_resorts(), 1),
-    )
-    for candidates, enough in tiers:
-        for one in candidates:
-            word = next((token for token in one.word.split() if token != TARGET), "")
-            if (kind := (word, one.place is None)) in harmless:
-                continue
-            edited = one.edited(rules)
-            files = [edited if file is rules else file for file in layers or [rules]]
-            if gets(redecide([decision], files)[0], sense) and _can_be_written(one, edited):
-                one = replace(one, effect=others.changes(word, files), tests=tested.changes(word, files))
-                if any(_harm(one)):
-                    harmful.append(one)
-                else:
-                    harmless[kind] = one
-            if len(harmless) == enough:
-                break
+    ):
+        harmless, rejected = _first_harmless(candidates, tried, enough)
         if harmless:
-            return list(harmless.values())
+            return harmless
+        harmful += rejected
     return sorted(harmful, key=_harm)[:MOST_PROPOSALS]
+
+
+def _first_harmless(
+    candidates: Iterable[Proposal], tried: Callable[[Proposal], Proposal | None], enough: int
+) -> tuple[list[Proposal], list[Proposal]]:
+    """The first edits that work and do no harm, and the harmful ones that were met on the way."""
+    harmless: dict[tuple[str, bool], Proposal] = {}  # for each word, one new rule and one change of a list
+    harmful = []
+    for candidate in candidates:
+        kind = _context_word(candidate), candidate.place is None
+        if kind in harmless or not (proposal := tried(candidate)):
+            continue
+        if any(_harm(proposal)):
+            harmful.append(proposal)
+        else:
+            harmless[kind] = proposal
+        if len(harmless) == enough:
+            break
+    return list(harmless.values()), harmful
+
+
+def _context_word(proposal: Proposal) -> str:
+    """The word that an edit rests on or, if that is a phrase, its first word but the target."""
+    return next((token for token in proposal.word.split() if token != TARGET), "")
 
 
 def _harm(proposal: Proposal) -> tuple[int, int]:

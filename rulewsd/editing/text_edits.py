@@ -31,10 +31,8 @@ Conditional = TypeVar("Conditional", Rule, Cue)
 def add_word(text: str, target: Target, place: Place, word: str) -> str:
     """The text with a typed word in a list or set, folded and lemmatised as its features need."""
     rules = parse(text)
-    features, analyser = (
-        [one.feature for one in _matches_at(_block(rules, target), place)],
-        rules.header.analyser(),
-    )
+    analyser = rules.header.analyser()
+    features = [one.feature for one in _matches_at(_block(rules, target), place)]
     value = normalise(word, kind_of(features[0]) if features else "tokens", analyser)
     if not value:
         raise error("there is no word to add", "type one")
@@ -86,12 +84,10 @@ def with_word(rules: RuleFile, target: Target, place: Place, word: str, removes:
         if not (listed := block.scope(rules.lists).get(place)):
             raise error(f"`{target}` has no list `{place}`", "the file may have changed", file=rules.path)
         edited = replace(listed, values=listed.values - {word} if removes else listed.values | {word})
+        if listed not in block.lists:
+            return rules.with_list(edited)
         lists = tuple(edited if one is listed else one for one in block.lists)
-        return (
-            rules.with_block(replace(block, lists=lists))
-            if listed in block.lists
-            else rules.with_list(edited)
-        )
+        return rules.with_block(replace(block, lists=lists))
     (match,) = _matches_at(block, place)
 
     def changed(statements: Iterable[Conditional]) -> tuple[Conditional, ...]:

@@ -251,7 +251,7 @@ def _presence(match: Match, lists: Lists, choice: str, negated: bool, several: b
     is_, listed = "is not" if negated else "is", choice.startswith("one of ")
     match feature:
         case Near() if negated and listed:
-            return f"n{choice} is {_where(match, lists)}"
+            return f"none of {choice.removeprefix('one of ')} is {_where(match, lists)}"
         case Near() if negated and several:
             return f"there is no {choice} {_where(match, lists)}"
         case Near():

@@ -81,9 +81,8 @@ def _units(records: Sequence[Record], copy_of: list[int], keys: list[bytes], cou
     for document in sorted(documents):
         own = dict.fromkeys(copy for _, copy in sorted(documents[document]))
         if 1 < len(own) <= largest:
-            first, *others = sorted(
-                dict.fromkeys(units.roots[copy] for copy in own), key=units.sizes.__getitem__
-            )
+            roots = dict.fromkeys(units.roots[copy] for copy in own)
+            first, *others = sorted(roots, key=units.sizes.__getitem__)
             for other in others:  # a stock sentence must not chain all the documents together
                 if units.sizes[units.roots[first]] + units.sizes[other] <= largest:
                     units.join(first, other)

@@ -243,7 +243,7 @@ def _with_new_names(tree: WordTree, old: EarlierBlock) -> WordTree:
     """The tree with the names that the person has since given to its senses, and with them to its lists."""
     if not old.edits.fingerprint.renamed:
         return tree
-    key = old.edits.hasher.list
+    key = old.edits.hasher.list_key
     names = {key(one.name): one.name for one in old.block.lists}
     return _rewritten(tree, sense=renaming(old.block), list_name=lambda name: names.get(key(name), name))
 

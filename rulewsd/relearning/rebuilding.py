@@ -67,7 +67,7 @@ class Rebuilder:
         self.own = set(old.edits.own)
         learned = list(old.learned_lists.values())
         # The name under which each list was learned again. It changes where its sense was renamed.
-        places = paired(learned, fresh.lists, lambda one: old.edits.hasher.list(one.name))
+        places = paired(learned, fresh.lists, lambda one: old.edits.hasher.list_key(one.name))
         self._new_names = {learned[at].name: fresh.lists[place].name for at, place in places.items()}
         # Every list that a rule may name.
         self._lists = {one.name: one for one in old.block.lists}
@@ -239,7 +239,7 @@ def with_needed_lists(block: Block, old: EarlierBlock, gained: Collection[BlockI
             kept.append(one)
         elif old.own_words(one) - elsewhere:
             kept.append(replace(one, values=old.own_words(one)))
-    places = paired(earlier, kept, lambda one: old.edits.hasher.list(one.name))
+    places = paired(earlier, kept, lambda one: old.edits.hasher.list_key(one.name))
     commented, waiting = carry_comments(earlier, kept, places)
     return replace(block, lists=commented, below=(*waiting, *block.below))
 

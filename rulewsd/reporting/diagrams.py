@@ -48,7 +48,8 @@ def sense_colours(senses: Iterable[str]) -> dict[str, str]:
 
 def briefly(condition: Condition, lists: Lists, most: int) -> list[Clause]:
     """A condition's outline, in which lists are only named, unless a set of over `most` has to be cut."""
-    return outline(condition, lists, most * any(len(one.values) > most for one in matches_in(condition)))
+    has_long_set = any(len(one.values) > most for one in matches_in(condition))
+    return outline(condition, lists, most if has_long_set else 0)
 
 
 def only_list(condition: Condition) -> str | None:

@@ -121,9 +121,8 @@ def _ordinary_words(passages: Collection[Passage], analyser: Analyser) -> set[st
     doubtful: set[str] = set()
     for passage in passages:
         starts, has_capitals = set(passage.sentence_starts), passage.text != passage.text.lower()
-        for at, (written, word, lemma) in enumerate(
-            zip(passage.tokens, passage.words, passage.lemmas, strict=True)
-        ):
+        spellings = zip(passage.tokens, passage.words, passage.lemmas, strict=True)
+        for at, (written, word, lemma) in enumerate(spellings):
             if written.isalpha() and written.islower():
                 if has_capitals and word not in plain:
                     (doubtful if passage.tag(at) == "NUM" else plain).update((word, lemma))

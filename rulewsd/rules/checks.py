@@ -159,13 +159,9 @@ def _needs(block: Block, header: Header) -> Iterator[Doubt]:
     answered = (None, "tags") if language_code(header.language) == ENGLISH else (None,)
     for line, match in () if header.model else _matches(block):
         if match.feature.needs not in answered:
-            name, remedy = match.feature.name, 'for raw text, add `ANALYSER spacy "name"`'
-            yield (
-                line,
-                f"the built-in analyser cannot answer `{name}`, so only CoNLL-U can be tagged",
-                remedy,
-                name,
-            )
+            name = match.feature.name
+            message = f"the built-in analyser cannot answer `{name}`, so only CoNLL-U can be tagged"
+            yield line, message, 'for raw text, add `ANALYSER spacy "name"`', name
 
 
 def _doubts(block: Block, rule_file: RuleFile) -> Iterator[Doubt]:
@@ -277,15 +273,21 @@ def implies(a: Condition, b: Condition, lists: Lists) -> bool:
     if isinstance(a, Not) or isinstance(b, Not):
         return isinstance(a, Not) and isinstance(b, Not) and implies(b.part, a.part, lists)
     if isinstance(a, Count) or isinstance(b, Count):
-        (more, parts), (fewer, others) = (
-            (c.least, c.parts) if isinstance(c, Count) else (1, (c,)) for c in (a, b)
-        )
-        covers = [next((other for other in others if implies(part, other, lists)), None) for part in parts]
-        return more >= fewer and all(covers) and (fewer == 1 or len(set(covers)) == len(covers))
+        return _count_implies(_as_count(a), _as_count(b), lists)
     narrow, wide = a.feature, b.feature
     if isinstance(narrow, Near) and isinstance(wide, Near):
         return (narrow.within or inf) <= (wide.within or inf) and _values(a, lists) <= _values(b, lists)
     return narrow == wide and _values(a, lists) <= _values(b, lists)
+
+
+def _as_count(condition: Match | Count) -> Count:
+    return condition if isinstance(condition, Count) else Count(1, (condition,))
+
+
+def _count_implies(a: Count, b: Count, lists: Lists) -> bool:
+    """Whether a asks for no fewer, and each of its parts implies one of b's: its own, if b needs several."""
+    covers = [next((other for other in b.parts if implies(part, other, lists)), None) for part in a.parts]
+    return a.least >= b.least and all(covers) and (b.least == 1 or len(set(covers)) == len(covers))
 
 
 def _contradicts(condition: Condition, lists: Lists) -> bool:

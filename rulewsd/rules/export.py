@@ -40,11 +40,8 @@ def _rows(rule_file: RuleFile) -> Iterator[Row]:
     for (word, pos), block in rule_file.blocks.items():
         descriptions = {sense.name: sense.description or None for sense in block.senses}
         for row in _block_rows(block, rule_file):
-            yield (
-                blank
-                | row
-                | {"word": word, "pos": pos, "description": descriptions.get(row.get("sense", ""))}
-            )
+            description = descriptions.get(row.get("sense", ""))
+            yield blank | row | {"word": word, "pos": pos, "description": description}
     yield from (blank | _list_row(one) for one in rule_file.lists.values())
 
 
@@ -61,9 +58,8 @@ def _block_rows(block: Block, rule_file: RuleFile) -> Iterator[Row]:
         yield row
     for listed in block.cue_lists:
         for cue in listed.cues:
-            yield dict(
-                _cells(cue.condition), kind="cue", line=cue.line, sense=listed.sense, points=cue.points
-            )
+            row = {"kind": "cue", "line": cue.line, "sense": listed.sense, "points": cue.points}
+            yield row | _cells(cue.condition)
     yield from map(_list_row, block.lists)
 
 

@@ -167,7 +167,7 @@ def _window(record: Record) -> str:
 
 
 def _example_hash(record: Record) -> int:
-    """Only four bits of each word count, so no name or number can be found by trying candidates."""
+    """A hash of the text round a target. It takes four bits a word, so guessing reveals no name."""
     window = _window(record)
     spaced = window if window.isascii() else " ".join(_WORDS.findall(" ".join(window.split())))
     outline = bytes([one & 15 for one in map(crc32, spaced.encode(errors="surrogatepass").split())])

@@ -144,22 +144,22 @@ class Hasher:
     def sense(self, name: str) -> int:
         return self.renamed.get(key := name_hash(name), key)
 
-    def list(self, name: str) -> int:
-        """A list such as `sauce_words` is the same list when it is renamed with its sense."""
+    def list_key(self, name: str) -> int:
+        """A hash of a list's name. That of `sauce_words` stays when the list is renamed with its sense."""
         sense, _, kind = name.rpartition("_")
         return hash_number(64, self.sense(sense), kind)
 
     def list_heads(self, block: Block) -> dict[str, int]:
         """The head of each of a block's lists, by name. Of two that would share one, the later moves on."""
         names: dict[int, str] = {}
-        for hashed, name in sorted((self.list(one.name), one.name) for one in block.lists):
+        for hashed, name in sorted((self.list_key(one.name), one.name) for one in block.lists):
             heads = (head % (1 << HEAD_BITS) for head in count(hashed))
             names[next(head for head in heads if head not in names)] = name
         return {name: head for head, name in names.items()}
 
     def rule(self, rule: Rule) -> HashedStatement:
         def unnamed(match: Match) -> Match:
-            return Match(match.feature, match.values, match.list_name and str(self.list(match.list_name)))
+            return Match(match.feature, match.values, match.list_name and str(self.list_key(match.list_name)))
 
         head = hash_number(HEAD_BITS, meaning(with_matches(rule.condition, unnamed)))
         words = tuple(sorted(condition_hashes(rule.condition)))
@@ -185,15 +185,21 @@ class Hasher:
         if forms := [*block.forms.forms] + [ONLY] * block.forms.only:
             word = block.target.word
             found.append((HashedStatement(Kind.FORMS), {form: (form_hash(form, word),) for form in forms}))
+        return found + self._cue_contents(block) + self._list_contents(block, shared)
+
+    def _cue_contents(self, block: Block) -> Contents:
         cues: dict[HashedStatement, dict[BlockItem, tuple[int, ...]]] = defaultdict(dict)
         for value in cue_values(block):
             statement, hashes = self.cue(value)
             cues[statement][value] = hashes
-        found += cues.items()
-        senses: dict[str | None, int] = {}  # a list speaks for the first rule or cue that asks for it
+        return [*cues.items()]
+
+    def _list_contents(self, block: Block, shared: Lists) -> Contents:
+        senses: dict[str | None, int] = {}  # a list has the sense of the first rule or cue that asks for it
         for name, asking in block.conditional():
             for match in asked_for(asking.condition):
                 senses.setdefault(match.list_name, self.sense(name))
+        found: Contents = []
         heads = self.list_heads(block)
         for one in block.lists:
             statement = HashedStatement(Kind.LIST, senses.get(one.name, 0), heads[one.name])

@@ -110,9 +110,9 @@ def _set_lines(values: ValueSet, code: str, indent: str, inner: list[InnerCommen
     """The lines from `code` to the set's closing brace. Values with a comment get lines of their own."""
     lines, margin = [(code + "{", "")], indent + STEP
     for comment, is_borrowed, items in _groups(values, inner):
-        beside = [BORROWED] * is_borrowed + (
-            [_comment(comment.comment)] if comment and comment.beside else []
-        )
+        beside = [BORROWED] if is_borrowed else []
+        if comment and comment.beside:
+            beside.append(_comment(comment.comment))
         start = margin if comment or is_borrowed or len(lines) > 1 else lines.pop()[0]
         if comment and comment in inner:
             inner.remove(comment)

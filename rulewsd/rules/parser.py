@@ -163,9 +163,8 @@ def _set_error(code: str, start: int) -> Mistake:
     if not found or (lacks_comma and found.upper() in KEYWORDS):
         return Mistake("this set is never closed", "add a `}` after its last value", start)
     if lacks_comma:
-        return _unexpected(
-            found, at, f"expected `,` or `}}`, but found `{found}`", "put commas between values"
-        )
+        message = f"expected `,` or `}}`, but found `{found}`"
+        return _unexpected(found, at, message, "put commas between values")
     help = f'write "{found}"' if re.fullmatch(NAME, found) else 'a set looks like {"rate", "payment"}'
     return _unexpected(found, at, f"expected text in quotes, but found `{found}`", help)
 

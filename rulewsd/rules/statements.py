@@ -103,10 +103,8 @@ class StatementReader:
         marks = () if is_shared else (read_mark(BORROWED, comment)[0] for comment in self.text.comments)
         borrowed = [value for is_marked, row in zip(marks, rows, strict=False) if is_marked for value in row]
         if borrowed:
-            fields["borrowed"], fields["beside"] = (
-                frozenset(borrowed),
-                read_mark(BORROWED, fields["beside"])[1],
-            )
+            fields["borrowed"] = frozenset(borrowed)
+            _, fields["beside"] = read_mark(BORROWED, fields["beside"])
             inside = (one._replace(comment=read_mark(BORROWED, one.comment)[1]) for one in fields["inside"])
             fields["inside"] = tuple(one for one in inside if one.comment)
         name, breaks = intern(self.tokens[self.tree.values[0]]), tuple([row[0] for row in rows if row])
