@@ -44,6 +44,7 @@ def decisions_in(
 
 
 def mapped(records: list[Record], sense_map: SenseMap, notify: Notify) -> list[Record]:
+    """The records in the map's senses. Its notes go to `notify`."""
     converted = sense_map.convert(records)
     notify(converted.notes)
     return converted.records
@@ -52,7 +53,7 @@ def mapped(records: list[Record], sense_map: SenseMap, notify: Notify) -> list[R
 def mapped_for(
     files: Sequence[RuleFile], records: list[Record], sense_map: SenseMap, notify: Notify
 ) -> list[Record]:
-    """For a page, which shows each rule with its own sense. The map must not change those senses."""
+    """As `mapped`, but the map must not change the rules' own senses, since a page shows those."""
     for file in files:
         for block in file.blocks.values():
             answers = [one.sense for one in block.deciding()] + [one.sense for one in block.cue_lists]

@@ -99,7 +99,7 @@ def _folds_and_learner(
     jobs: int | None,
     scheduler: str | None,
 ) -> tuple["Folds", "Learner"]:
-    """The learner gives the very file that `learn` would write for some of the records."""
+    """The folds of the data, and a function that gives the file that `learn` would write for some of it."""
     from rulewsd.api.learn import learn
     from rulewsd.evaluation.crossvalidation import DEFAULT_FOLDS, Folds
 

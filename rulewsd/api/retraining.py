@@ -35,7 +35,7 @@ class Retrainer:
         self._remember_labels()
 
     def _remember_labels(self) -> None:
-        """A label that was taken back still shows what the rules were learned from."""
+        """Keeps every label so far: one that is taken back still shows what the rules were learned from."""
         own = (one for one in self._session.labels.records() if not is_correction(one))
         self._ever_labelled |= {place_of(one): one for one in own}
 
@@ -118,7 +118,7 @@ def names_teacher(options: Mapping[str, Any]) -> bool:
 
 
 def _has_cues(block: Block, rules: RuleFile) -> bool:
-    """A block that has had nothing to tell apart goes by the file's first blocks."""
+    """Whether the block uses cues or, if it has no learned rule yet, any of the file's first blocks does."""
     is_telling = block.learned and block.rules
     blocks = [block] if is_telling else [block, *islice(rules.blocks.values(), BLOCKS_FOR_KIND)]
     return any(one.otherwise and one.otherwise.cues for one in blocks)

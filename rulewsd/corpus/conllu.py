@@ -118,7 +118,7 @@ def _annotated(tokens: list[Token], contractions: list[Contraction]) -> tuple[st
 
 
 def _lemma(token: Token) -> str:
-    """Korean treebanks list all of a word's morphemes as its lemma, such as 배+가 for 배 with a particle."""
+    """A token's lemma, without the endings that Korean treebanks list in it: 배+가 gives 배."""
     lemma = "" if token[LEMMA] == "_" else token[LEMMA].replace("_", " ")
     is_korean = "+" in lemma and re.search(r"[^+]\+[가-힣ㄱ-ㅣ]", lemma)
     return without_endings(lemma, token[XPOS]) if is_korean else lemma

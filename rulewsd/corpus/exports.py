@@ -96,7 +96,7 @@ def _answer(value: Any) -> Answer:
 
 
 def _at_spans(senses: Sequence[object], spans: Sequence[Answer]) -> list[Answer]:
-    """A choice for the whole item is about the spans that were highlighted, if any were."""
+    """An answer with these senses for each highlighted span or, with no span, for the whole text."""
     return [one._replace(senses=senses) for one in spans or [Answer()]]
 
 
@@ -117,7 +117,7 @@ def _prodigy(task: Fields, source: Source) -> LabelledItem:
 
 
 def _label_studio(task: Fields, source: Source) -> LabelledItem:
-    """The answers of each annotation. A model's predictions are no answers."""
+    """A task's fields, and the answers of each annotation. A model's predictions do not count."""
     fields = {"id": task.get("id"), **task["data"]}
     texts = [name for name, value in task["data"].items() if isinstance(value, str)]
     if "text" not in source.columns.match(fields) and len(texts) == 1:

@@ -116,7 +116,7 @@ def for_scoring(records: list[Record], notify: Notify) -> list[Record]:
 
 
 def without_needless_pos(records: list[Record]) -> list[Record]:
-    """A lexical sample's word keeps its part of speech only where the data also has it in another."""
+    """The records, with no part of speech for a lexical sample's word that the data has in only one."""
     items = {(one.word, one.pos) for one in records if SENSEVAL_ITEM in one.fields}
     kinds = Counter(word for word, _ in items)
     return [replace(r, pos=None) if SENSEVAL_ITEM in r.fields and kinds[r.word] == 1 else r for r in records]
@@ -145,7 +145,10 @@ def _plain(label: str) -> str:
 
 
 def _word_spellings(records: list[Record], labels: Counter[Label], findings: Findings) -> dict[str, str]:
-    """`Bank` is `bank` if they share a sense or no text spells it so. `MS` and `ms` stay two words."""
+    """The usual spelling of each word that has another.
+
+    `Bank` is `bank` if they share a sense or no text spells it so. `MS` and `ms` stay two words.
+    """
     senses: dict[str, dict[str, int]] = defaultdict(dict)
     for (word, sense), count in labels.items():
         senses[word][sense] = count
@@ -165,7 +168,7 @@ def _word_spellings(records: list[Record], labels: Counter[Label], findings: Fin
 
 
 def _report_split_words(labels: Counter[Label], findings: Findings) -> None:
-    """The lemmatiser leaves some forms as they are, and `[serving|food]` then makes a word of its own."""
+    """Warn of a form that was read as a word of its own, as the lemmatiser leaves `[serving|food]`."""
     words = defaultdict(list)
     for word, sense in labels:
         words[sense].append(word)
@@ -198,7 +201,7 @@ def _respelled(record: Record, changes: Mapping[Label, str]) -> Record:
 
 
 def refuse_ids_as_senses(records: Sequence[Record]) -> None:
-    """Learning thousands of senses for a word would take minutes and gigabytes, and mean nothing."""
+    """Raise if a word has so many senses that they must be ids. Learning would take gigabytes."""
     senses = defaultdict(list)
     for record in records:
         senses[record.word].append(record.senses[0])

@@ -182,7 +182,7 @@ def _all_records(given: list[Data], options: Source) -> list[Record]:
 
 
 def _file_records(path: PathLike, options: Source, is_named: bool) -> list[Record]:
-    """A file with nothing to read is an error if it was named; a folder may hold a README."""
+    """A file's records. It is an error to have none, unless the file is only in a folder, as a README is."""
     source = formats.open_file(path, options, whole=True)
     ending = formats.ending_of(source.name)
     is_data = is_named or ending != ".json" or formats.has_record_keys(source.head, source.columns)
@@ -202,7 +202,7 @@ def _file_records(path: PathLike, options: Source, is_named: bool) -> list[Recor
 
 
 def _records(source: Source) -> Iterator[Record]:
-    """The one place that knows each format's reader."""
+    """A source's records, by the reader of its format."""
     if source.format in ("xml", formats.NLTK):
         from rulewsd.corpus.published import read_published, read_xml  # slow to import, and seldom needed
 

@@ -39,7 +39,7 @@ class MapRow(NamedTuple):
 
 
 class SenseMap:
-    """Words and senses match in any case. A word's own rows override those for every word."""
+    """What each sense becomes. Case is ignored, and a word's own rows override those for every word."""
 
     def __init__(self, rows: Iterable[MapRow], name: str = "") -> None:
         self.name = name
@@ -139,7 +139,7 @@ def load_sense_map(source: PathLike) -> SenseMap:
 
 
 class _WordNetClasses(SenseMap):
-    """A sense key holds the number of its lexicographer file, whose name is a class such as `noun.food`."""
+    """Maps a sense key to the name of its lexicographer file, which is a class such as `noun.food`."""
 
     def __init__(self, name: str) -> None:
         from rulewsd.corpus.published import find_corpus  # slow to import, and seldom needed

@@ -104,7 +104,7 @@ class Writer:
 
 
 def _in_order(marks: Iterable[Mark]) -> list[Mark]:
-    """By their starts, with the longer first."""
+    """The marks by their starts, with the longer first."""
     return sorted(marks, key=lambda mark: (mark[1], -mark[2]))
 
 

@@ -102,7 +102,7 @@ class Curve:
         return {"curve": self.kind, "folds": self.folds, "points": list(map(plain_figures, self.points))}
 
     def lines(self, most: int | None = None) -> Iterator[str]:
-        """A curve is short, so `most` cuts nothing."""
+        """The curve as a table. It is short, so `most` cuts nothing."""
         yield f"Learning, cross-validated in {self.folds} folds. The counts are means for a word."
         yield ""
         has_cues = any(one.cues for one in self.points)
@@ -121,7 +121,7 @@ class Curve:
 
 
 def curve_of(kind: CurveKind, folds: Folds, learner: Learner, options: Options, progress: Progress) -> Curve:
-    """Every point is scored on the same folds."""
+    """A point for each size or number of labels, all scored on the same folds."""
     settings, points = _sizes(options) if kind == "size" else _numbers_of_labels(folds), []
     for limits in settings:
         decisions, files = folds.run(learner, limits, lambda done, of: progress(done, of * len(settings)))

@@ -31,7 +31,7 @@ def with_renamed_labels(decisions: Iterable[Decision]) -> list[Decision]:
 
 
 def _declares(block: Block, labels: Sequence[str]) -> bool:
-    """Such labels stay as they are, so the block's fingerprint need not be read."""
+    """Whether the block declares all these labels, so that its fingerprint need not be read."""
     return {sense.name for sense in block.senses}.issuperset(labels)
 
 
@@ -68,5 +68,5 @@ def _renamed(block: Block, sense_map: "SenseMap") -> Block | None:
 
 
 def _first_target(sense_map: "SenseMap", word: str, sense: str) -> str:
-    """A tagger gives one answer, so it gets no credit for the others that a sense maps to."""
+    """The first sense that the map gives. A tagger has one answer, and gets no credit for the others."""
     return next(iter(sense_map.targets(word, sense)), sense)

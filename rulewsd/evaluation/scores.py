@@ -187,7 +187,7 @@ def target_of(decision: Decision) -> Target:
 
 
 def score(decisions: Iterable[Decision], files: Sequence[RuleFile] = ()) -> Scores:
-    """Give the layered `files` so that a word written by hand gets its baseline from a learned one below."""
+    """Each word's scores. Given `files`, a hand-written block takes its baseline from a learned one."""
     by_target = defaultdict(list)
     for one in outcomes_of(decisions):
         by_target[target_of(one.decision)].append(one)
@@ -210,7 +210,7 @@ def _score_word(target: Target, outcomes: Sequence[Outcome], files: Sequence[Rul
 
 
 def _commonest_in_training(decision: Decision, target: Target, files: Sequence[RuleFile]) -> str | None:
-    """`learn` declares the commonest sense first."""
+    """The word's commonest sense in training, which `learn` declares first; None if no file tells."""
     block = decision.block
     if block is None:
         return decision.verdict.sense if decision.verdict else None
@@ -260,7 +260,10 @@ def mismatches(scores: Scores, file: str) -> Iterator[Diagnostic]:
 
 
 def _shares_no_sense(word: WordScore) -> bool:
-    """A few examples may all be of a sense that training lacked, so it takes two senses on each side."""
+    """Whether data and rules have no sense in common.
+
+    A few examples may all be of a sense that training lacked, so it takes two senses on each side.
+    """
     if word.accuracy.right or not word.block:
         return False
     ours = {sense.name for sense in word.block.senses}
@@ -310,7 +313,7 @@ def rule_scores(
 
 
 def _rule_score(rule: Rule, outcomes: Sequence[Outcome], rest: Decider, below: Engine | None) -> RuleScore:
-    """`rest` is the block without this rule and those above it, none of which matched."""
+    """A rule's score and cost. `rest` is the block without it and those above, which did not match."""
     verdicts = [rest.decide(one.decision.occurrence) for one in outcomes]
     passed_on = [one.decision.record for one, verdict in zip(outcomes, verdicts, strict=True) if not verdict]
     lower = (one.sense for one in below.tag_records(passed_on)) if below else repeat(None)

@@ -138,7 +138,7 @@ def highlighted(occurrence: Occurrence, evidence: tuple[int, ...]) -> list[tuple
 
 
 def _examine_match(match: Match, occurrence: Occurrence, lists: Lists) -> ConditionResult:
-    """The values found come in the order of the text."""
+    """Tries a single condition. The values found come in the order of the text."""
     feature = match.feature
     search = feature.search_for(match.values_in(lists))
     found = {value: feature.locate(occurrence, value) for value in search(occurrence)}

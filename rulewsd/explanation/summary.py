@@ -102,7 +102,7 @@ def _listed(notes: Sequence[str]) -> str:
 def word_lines(
     rules: RuleFile, target: Target, layout: Layout, most: int | None, support: Support | None
 ) -> Iterator[str]:
-    """What a file says of a word, with at `most` so many values of a set.
+    """What a file says of a word, with at most `most` values of each set.
 
     Given the `support`, each listed word shows its own, and the rules' sets are listed too.
     """
@@ -176,7 +176,7 @@ class _BlockSummary:
         return self.layout.notes(indent, say_line(statement.line), figure, OWN * is_own)
 
     def _cues(self, listed: CueList) -> Iterator[str]:
-        """The strongest first. A person's own are never left out."""
+        """A sense's cues, the strongest first. A person's own are never left out."""
         layout, hidden = self.layout, 0
         yield from layout.heading(f"Cues for {listed.sense}")
         for at, cue in enumerate(sorted(listed.cues, key=lambda cue: -cue.points)):
@@ -191,7 +191,7 @@ class _BlockSummary:
             yield from layout.notes(" " * 6, f"and {counted(hidden, 'more line')}")
 
     def _most_values(self, condition: Condition | None) -> int | None:
-        """A list is only named, since its words follow the rules."""
+        """How many values to spell out: none of a list, since its words follow the rules."""
         return 0 if any(match.list_name for match in matches_in(condition)) else self.most
 
     def _word_lists(self) -> Iterator[str]:

@@ -97,9 +97,8 @@ class WordNet:
             assert target.pos
             synset = self.synset(target.pos, entry.offset)
             synonyms = ", ".join(word for word in synset.words if word.lower() != target.word)
-            senses.append(
-                Sense(entry.key, f"{synonyms}: {synset.definition}" if synonyms else synset.definition)
-            )
+            description = f"{synonyms}: {synset.definition}" if synonyms else synset.definition
+            senses.append(Sense(entry.key, description))
         return senses
 
     def hints(self, target: Target) -> dict[str, dict[str, float]]:
@@ -181,7 +180,7 @@ def with_wordnet(tasks: Sequence[WordTask], language: str) -> tuple[list[WordTas
 
 
 def _informed(task: WordTask, wordnet: WordNet) -> WordTask:
-    """Every sense that WordNet gives the word is a candidate, whether or not a label has it."""
+    """The task with all WordNet's senses of the word, labelled or not, and their hints and priors."""
     named = [*task.senses(), *task.given.sense_names()]
     senses, hints, priors = dict[str, Sense](), dict[str, dict[str, float]](), dict[str, float]()
     for target in dict.fromkeys(map(target_of_key, named)):

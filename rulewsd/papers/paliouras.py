@@ -170,7 +170,7 @@ def _decision_list(parts: Sequence[Subtree]) -> tuple[Sequence[c45.Rule], int]:
 
 
 def _needed(paths: Sequence[tuple[PathTests, int]], default: int) -> list[tuple[PathTests, int]]:
-    """A path for the default sense is needed only to keep cases from a later path for another."""
+    """The paths without those for the default sense that keep no case from a later path for another."""
     kept: list[tuple[PathTests, int]] = []
     rivals: list[PathTests] = []
     for path, rank in reversed(paths):
@@ -212,7 +212,7 @@ class WordCases:
         return [(one, record.gold) for one, record in pairs if record.gold]
 
     def compiled(self, compiler: TreeCompiler) -> Block:
-        """The tree is shared, so it ignores a person's work on one word. That is put in here."""
+        """The word's block: the tree's rules under a person's own, which the shared tree cannot know."""
         given, is_barred = self.task.given, self.task.barred_rule
         rules, default = compiler.rules(compiler.parts(self.fixed, len(self.senses)), self.senses)
         allowed = [rule for rule in rules if not (is_barred and is_barred(rule.sense, rule.condition))]
@@ -221,7 +221,7 @@ class WordCases:
 
 
 def words_of(tasks: Sequence[WordTask], header: Header) -> list[WordCases]:
-    """Senses rank as a given block declares them, as in a dictionary. Others follow, the commonest first."""
+    """Each word's cases. Senses rank as its given block declares them, and the rest by frequency."""
     analyser = header.analyser()
     found = occurrences([record for one in tasks for record in one.records], analyser, header.reach)
     remaining, words = iter(found), []
@@ -238,7 +238,7 @@ def words_of(tasks: Sequence[WordTask], header: Header) -> list[WordCases]:
 def learn_paper(
     tasks: Sequence[WordTask], header: Header, seed: int = 0, progress: Progress | None = None
 ) -> list[Learned]:
-    """In the order given. One tree is grown on all the examples, and one for each fold to score it."""
+    """Each task's block, from one tree on all the examples. A tree for each fold scores it."""
     words = words_of(tasks, header)
     first = (RANK, LEMMA) if sum(len(word.senses) > 1 for word in words) > MOST_SHARING else (RANK,)
     folds = _folds(words, seed)

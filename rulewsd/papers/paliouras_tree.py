@@ -36,7 +36,7 @@ class Instance(NamedTuple):
 
 
 def fixed_values(word: str, pos: str | None, *, tags: bool, one_token: bool) -> Fixed:
-    """A part of speech that splits the senses is known with the word. A phrase has no single tag."""
+    """The values that all a word's occurrences share. A phrase has no single tag, so that is fixed too."""
     fixed = {LEMMA: word}
     if not tags:
         fixed |= {column: NOTHING for column, feature in FEATURES.items() if feature.needs}

@@ -52,7 +52,7 @@ def merge_texts(base: str, mine: str, theirs: str, rules: RuleFile, prefer: Side
 
 
 def _read_block(text: str, rules: RuleFile) -> Block:
-    """The text comes last, so that none of it is taken for a part of the header."""
+    """Parses a block below the file's header and lists, so that none of it is taken for those."""
     lists = {name: replace(one, fingerprint="") for name, one in rules.lists.items()}
     blocks = list(parse(f"{write(RuleFile(rules.header, lists))}\n{text}", rules.path).blocks.values())
     if len(blocks) != 1:

@@ -182,7 +182,7 @@ class ScoredBlock:
         return briefly(condition, lists, SHOWN_VALUES)
 
     def cues(self) -> Iterator[CueCard]:
-        """A page without text only counts the cues: from few examples, they name most words of each."""
+        """Each sense's cues. A page without text only counts them: they can name most words of an example."""
         for listed, score in zip(self.block.cue_lists, self._scores[len(self.block.rules) :], strict=False):
             shown = sorted(listed.cues, key=lambda cue: -cue.points) if self._subject.text else []
             rows = [(cue, self._say_cue(cue), self.edits.is_own(cue, listed.sense)) for cue in shown]

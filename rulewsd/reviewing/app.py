@@ -191,7 +191,7 @@ def _faults(fault: RulewsdError) -> Reply:
 
 
 def _conflict(conflict: Conflict) -> Reply:
-    """The page `follows` the file unasked if it has no edit, or the file only has new figures."""
+    """The ways to settle a conflict. With nothing to ask the user, the page just `follows` the file."""
     (draft,) = conflict.args
     try:
         (mine, clashes), (theirs, _) = draft.merged("mine"), draft.merged("theirs")

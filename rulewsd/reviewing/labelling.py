@@ -20,7 +20,7 @@ AHEAD = 24  # suggestions, so that labelling need not wait for learning
 
 
 class Labelling:
-    """Answers are kept in the session's files alone. `found` are each word's occurrences in raw text.
+    """Gives and suggests labels, which the session's files keep. `found` are each word's raw occurrences.
 
     `chosen` says how occurrences are picked: for being in `doubt`, or at `random`. `skipped` are keys.
     """

@@ -46,7 +46,7 @@ class Pages:
         self._version = self._page = ""
 
     def page(self, progress: Progress = lambda steps, total: None) -> str:
-        """While the file has a mistake, this is the last good page, which will show the mistake."""
+        """The whole page or, while the file has a mistake, the last good one, which will show it."""
         try:
             if (version := self._session.version()) != self._version:
                 self._page, self._version = self._whole(progress), version

@@ -66,7 +66,7 @@ class Review(AbstractContextManager["Review"]):
 
 
 def _guard(app: Flask, token: str) -> None:
-    """The token is no cookie, since a browser sends those to every port of a host."""
+    """Admits only the page's own requests. The token is no cookie: those go to every port of a host."""
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=LARGEST_REQUEST)
 
     @app.before_request
@@ -85,4 +85,4 @@ def _guard(app: Flask, token: str) -> None:
 
 class _Quiet(WSGIRequestHandler):
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Every address holds the token."""
+        """Logs nothing, since every address holds the token."""

@@ -36,7 +36,7 @@ class RuleText:
         self.readable, self.mistakes = parse_leniently(text, path)
 
     def rules(self) -> RuleFile:
-        """Raises the mistakes, if there are any."""
+        """The rules. Raises the mistakes, if there are any."""
         if self.mistakes:
             raise RulewsdError(*self.mistakes)
         return self.readable

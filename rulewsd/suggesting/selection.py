@@ -122,7 +122,7 @@ class UnlabelledPool:
         return doubts, [senses[best] for best in scores.argmax(0)]
 
     def _opinion_of_rules(self, engine: Engine | None) -> Opinion:
-        """An IF rule is taken to be sure, and cues are as sure as their lead.
+        """Doubt by the rules: none where an IF rule decides, and less the more the cues lead.
 
         Among equal doubts, a typical occurrence teaches more than an odd one.
         """

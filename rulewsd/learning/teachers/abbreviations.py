@@ -29,7 +29,7 @@ def long_forms(short_form: str, sense: Sense) -> list[str]:
 
 
 def _spells(phrase: str, short_form: str) -> bool:
-    """A word in lower case is an abbreviation only of words that begin with its letters, one each."""
+    """Whether the short form abbreviates the phrase. One in lower case must be just its initials."""
     if short_form[1:] == short_form[1:].lower():
         initials = "".join(word[0] for word in phrase.lower().split())
         return len(initials) > 1 and initials == short_form.lower().replace(".", "")

@@ -80,5 +80,5 @@ class Bert:
 
 
 def _plain(name: str) -> str:
-    """A model with a head has a prefix, and the first BERT had other names for its norms' weights."""
+    """A weight's usual name: with no prefix of a model with a head, and not as the first BERT had it."""
     return re.sub(r"^(bert|roberta)\.", "", name).replace(".gamma", ".weight").replace(".beta", ".bias")

@@ -25,7 +25,7 @@ Classifier = Callable[[list[Record]], Iterable[str | Mapping[str, float] | None]
 
 
 def teacher_for(teacher: str | Classifier | None, encoder: PathLike | None, header: Header) -> Teacher:
-    """An encoder is loaded at once, so that one process downloads it and a mistake shows early."""
+    """The teacher to use. An encoder loads now, so that one process downloads it and errors show early."""
     from rulewsd.learning.teachers.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_encoder
     from rulewsd.learning.teachers.self_training import SelfTraining
 

@@ -259,7 +259,7 @@ class Contexts:
 
 
 def _values(feature: Feature, occurrence: Occurrence) -> Collection[str]:
-    """`NEAR` would give a word twice, as its form and as its lemma."""
+    """A feature's values. Those of `NEAR` are lemmas alone, or a word would count twice."""
     if isinstance(feature, Near):
         return {occurrence.passage.lemmas[token] for token in feature.tokens(occurrence)}
     return set(feature.values(occurrence))

@@ -157,7 +157,7 @@ def _scan(
 
 
 def _is_one_file(given: Sequence[object]) -> bool:
-    """A file is one document, unless it holds the whole corpus: then each paragraph counts as one."""
+    """Whether one file holds all the text. Each paragraph, and not the file, is then a document."""
     return len(given) == 1 and is_path(given[0]) and not Path(given[0]).is_dir()
 
 

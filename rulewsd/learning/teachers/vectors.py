@@ -135,7 +135,7 @@ def load_vectors(source: PathLike, language: str) -> Vectors:
 
 
 def _from_wordllama() -> Vectors:
-    """Its two data files are read directly, since its own loader may turn to the network."""
+    """wordllama's vectors, read from its two data files, since its own loader may use the network."""
     spec = find_spec("wordllama")
     if not (spec and spec.origin and find_spec("wordfreq")):
         message = "the default vectors need the packages `wordllama` and `wordfreq`"
@@ -156,7 +156,7 @@ def _pieces(tokenizer: Any, word: str) -> list[int]:
 
 
 def _from_file(path: PathLike, language: str) -> Vectors:
-    """Of spellings that differ only in case, the first is kept."""
+    """The vectors of a text file. Of spellings that differ only in case, the first is kept."""
     name, table, size = source_name(path), dict[str, Floats](), 0
     chunks = stream_bytes(path)
     start = next(chunks, b"")
