@@ -23,8 +23,8 @@ from rulewsd.rules import (
     write,
     write_block,
     write_condition,
-    write_statement,
 )
+from rulewsd.rules.writer import write_statement
 
 TEXT = """\
 FORMAT 2
