@@ -49,8 +49,8 @@ def batches(
         for item in items:
             held.append(item)
             size += len(text_of(item)) + OVERHEAD
-            if size >= limit or not ready():
-                yield Batch(held, size >= limit)
+            if not (has_more := ready()) or size >= limit:
+                yield Batch(held, has_more)
                 held, size, limit = [], 0, min(2 * limit, LARGEST_BATCH)
     except RulewsdError:
         yield Batch(held, False)  # what came before bad input is still answered

@@ -9,7 +9,7 @@ from time import monotonic, sleep
 import pytest
 
 from rulewsd import RulewsdError, workers
-from rulewsd.workers import LOOKAHEAD, Workers
+from rulewsd.workers import LOOKAHEAD, Workers, batches
 
 
 @pytest.fixture(autouse=True, params=["forked", "started anew"])
@@ -54,6 +54,14 @@ def test_ctrl_c_as_the_workers_start_leaves_none_behind(monkeypatch):
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert [process.is_alive() for process in started] == [False, False]
+
+
+def test_a_large_item_is_answered_before_more_input_is_awaited(monkeypatch):
+    monkeypatch.setattr(workers, "WORTH_SHARING", 0)
+    items = iter(["a" * 200_000, "b"])
+    with Workers(len, 2) as pool:
+        assert next(pool.map_stream(batches(items, str, ready=lambda: False))) == 1
+        assert next(items) == "b"
 
 
 def test_only_a_few_items_are_read_ahead():

@@ -1,6 +1,7 @@
 """Evaluates one block: the first rule that matches decides, and where none does, the cues add up."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -61,6 +62,28 @@ class _Found(dict[Search, Set[str]]):
 Test = Callable[[_Found], bool]
 
 
+@dataclass(slots=True)
+class _Threshold:
+    """Tests whether at least so many values are found. Each distinct value of each part counts 1."""
+
+    least: int
+    parts: Sequence[
+        tuple[Search, frozenset[str], int]
+    ]  # each with the most that it and the later ones can add
+
+    def holds(self, found: _Found) -> bool:
+        """It stops as soon as the outcome is certain."""
+        missing = self.least
+        for search, values, possible in self.parts:
+            if missing > possible:
+                return False
+            if present := found[search]:
+                missing -= len(values & present)
+                if missing <= 0:
+                    return True
+        return False
+
+
 class _Compiler:
     """Turns conditions into tests. One search of a feature serves all the conditions that ask about it.
 
@@ -89,38 +112,24 @@ class _Compiler:
 
     def test(self, condition: Condition) -> Test:
         if isinstance(condition, Match):
-            search, values = self.lookup(condition)
-            return lambda found: not values.isdisjoint(found[search])
+            return _Threshold(1, ((*self.lookup(condition), 1),)).holds
         if isinstance(condition, Not):
             inner = self.test(condition.part)
             return lambda found: not inner(found)
         if isinstance(condition, Count):
-            return self._count_test(condition)
+            return self._threshold(condition).holds
         parts = list(map(self.test, sorted(condition.parts, key=_needs_tags)))
         combine = all if isinstance(condition, And) else any
         return lambda found: combine(part(found) for part in parts)
 
-    def _count_test(self, count: Count) -> Test:
-        """Each distinct value of each part counts 1. It stops as soon as the outcome is certain."""
-        parts: list[tuple[Search, frozenset[str], int]] = []
-        least, still_possible = count.least, 0
+    def _threshold(self, count: Count) -> _Threshold:
+        parts: tuple[tuple[Search, frozenset[str], int], ...] = ()
+        possible = 0
         for part in sorted(count.parts, key=_needs_tags)[::-1]:
             search, values = self.lookup(part)
-            still_possible += 1 if part.feature.is_single else len(values)
-            parts.insert(0, (search, values, still_possible))
-
-        def holds(found: _Found) -> bool:
-            missing = least
-            for search, values, possible in parts:
-                if missing > possible:
-                    return False
-                if present := found[search]:
-                    missing -= len(values & present)
-                    if missing <= 0:
-                        return True
-            return False
-
-        return holds
+            possible += 1 if part.feature.is_single else len(values)
+            parts = ((search, values, possible), *parts)
+        return _Threshold(count.least, parts)
 
 
 def _needs_tags(condition: Condition) -> bool:
