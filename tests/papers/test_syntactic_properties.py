@@ -39,7 +39,7 @@ def needs(rules):
 def test_the_properties_are_read_from_a_real_parse(model, text, expected):
     analyser = load_analyser(model=installed(model))
     (found,) = occurrences(read({"text": text}, language=analyser.language, labelled=False).records, analyser)
-    values = ["+".join(sorted(set(found.values(NAMED[name])) - {NOTHING})) for name in EIGHT.split()]
+    values = ["+".join(sorted(set(NAMED[name].values(found)) - {NOTHING})) for name in EIGHT.split()]
     assert " ".join(value or "-" for value in values) == expected
 
 
