@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice, repeat
+from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,10 +60,10 @@ class BatchTagger:
         return BatchResult([], outputs, occurrences, undecided)
 
     def _writing(self, decisions: Sequence[Decision], segment: Segment) -> Writing:
+        """Marked text needs no more than tuples, and most output is of that kind."""
         if self._format != "text":
-            return partial(
-                Writer.write, tagged=list(map(self._tagged, decisions, repeat(segment))), segment=segment
-            )
+            tagged = [self._tagged(one, segment) for one in decisions]
+            return partial(Writer.write, tagged=tagged, segment=segment)
         marks = [(one.record.word, one.start, one.end, one.sense) for one in decisions if one.sense]
         came_marked = (one.block for one in decisions if one.record.file) if segment.marked else ()
         choices = {sense for block in came_marked if block for sense in block.sense_names()}
@@ -71,7 +71,7 @@ class BatchTagger:
 
     def _tagged(self, one: Decision, segment: Segment | None = None) -> Tagged:
         record, sentence = one.record, None
-        if segment and not record.text:
+        if segment and not record.text:  # it was found, and did not come marked
             record = Record(record.word, segment.text, one.start, one.end, pos=record.pos)
         if not self._has_fields:
             return Tagged(record, one.sense)
@@ -80,15 +80,8 @@ class BatchTagger:
             start, end = sentence_span(one.occurrence)
             sentence = origin + start, origin + end
         reason = one.decided_by, one.line, self._rule(one), one.file if len(self._engine.files) > 1 else None
-        reliability = one.reliability
-        return Tagged(
-            record,
-            one.sense,
-            *reason,
-            sentence,
-            one.description,
-            reliability and round(reliability, RELIABILITY_DIGITS),
-        )
+        reliability = (share := one.reliability) and round(share, RELIABILITY_DIGITS)
+        return Tagged(record, one.sense, *reason, sentence, one.description, reliability)
 
     def _rule(self, decision: Decision) -> str:
         """What decided, in the file's own terms, or why nothing did."""

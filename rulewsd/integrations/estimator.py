@@ -31,7 +31,7 @@ def _shown(value: object) -> str:
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
-class _Columns:
+class _ColumnEncoder:
     """Converts a user's columns for `c45`: a sparse matrix as flags, anything else as dense columns."""
 
     def __init__(self, cells: Any, names: Sequence[str], nominal: Sequence[int | str]) -> None:
@@ -114,7 +114,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(cells.shape[1])])
-        self.columns_ = _Columns(cells, names, self.nominal)
+        self.columns_ = _ColumnEncoder(cells, names, self.nominal)
         sample = c45.Sample.of(self.columns_.table(cells), labels, sample_weight)
         tree = c45.grow(sample, settings)
         self.tree_ = c45.prune(tree, sample, settings) if self.prune else tree

@@ -59,11 +59,11 @@ class _Found(dict[Search, Set[str]]):
         return values
 
 
-Test = Callable[[_Found], bool]
+Holds = Callable[[_Found], bool]  # a condition, compiled
 
 
 @dataclass(slots=True)
-class _Threshold:
+class _AtLeast:
     """Tests whether at least so many values are found. Each distinct value of each part counts 1."""
 
     least: int
@@ -110,26 +110,26 @@ class _Compiler:
         """The search that answers a single condition, and the values that it asks for."""
         return self._searches[self._key(match)], match.values_in(self._lists)
 
-    def test(self, condition: Condition) -> Test:
+    def test(self, condition: Condition) -> Holds:
         if isinstance(condition, Match):
-            return _Threshold(1, ((*self.lookup(condition), 1),)).holds
+            return _AtLeast(1, ((*self.lookup(condition), 1),)).holds
         if isinstance(condition, Not):
             inner = self.test(condition.part)
             return lambda found: not inner(found)
         if isinstance(condition, Count):
-            return self._threshold(condition).holds
+            return self._at_least(condition).holds
         parts = list(map(self.test, sorted(condition.parts, key=_needs_tags)))
         combine = all if isinstance(condition, And) else any
         return lambda found: combine(part(found) for part in parts)
 
-    def _threshold(self, count: Count) -> _Threshold:
+    def _at_least(self, count: Count) -> _AtLeast:
         parts: tuple[tuple[Search, frozenset[str], int], ...] = ()
         possible = 0
         for part in sorted(count.parts, key=_needs_tags)[::-1]:
             search, values = self.lookup(part)
             possible += 1 if part.feature.is_single else len(values)
             parts = ((search, values, possible), *parts)
-        return _Threshold(count.least, parts)
+        return _AtLeast(count.least, parts)
 
 
 def _needs_tags(condition: Condition) -> bool:
@@ -165,7 +165,7 @@ class Decider:
         self._wordless_rules = [one for one, rule in pairs if not _needs_words(rule.condition)]
         self._default = Verdict(otherwise.sense, "default", otherwise) if otherwise else None
         self._cue_lists = {listed.sense: listed for listed in block.cue_lists}
-        self._tested: list[tuple[Test, CueHit]] = []  # the cues that score once, if they hold
+        self._tested: list[tuple[Holds, CueHit]] = []  # the cues that score once, if they hold
         by_search: dict[Search, list[tuple[frozenset[str], CueHit]]] = {}  # and those that score by value
         for hit in (CueHit(listed.sense, cue) for listed in block.cue_lists for cue in listed.cues):
             if isinstance(condition := hit.cue.condition, Match):

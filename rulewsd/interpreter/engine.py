@@ -86,15 +86,7 @@ class Engine:
         The record of a target that was found has its sentence or, unless `by_sentence`, only its word.
         """
         for segment, excerpts in zip(segments, self._excerpts(segments), strict=True):
-            decisions, backgrounds = [], segment.backgrounds
-            only = backgrounds[0][1] if len(backgrounds) == 1 else None
-            for passage, origin, spans in excerpts:
-                for first, stop, candidates in spans:
-                    start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
-                    if segment.start <= start < segment.stop:
-                        background = only or background_at(backgrounds, start)
-                        occurrence = Occurrence(passage, first, stop, self.reach, background)
-                        decisions.append(self._decide(None, start, end, occurrence, candidates))
+            decisions = [one for excerpt in excerpts for one in self._decide_targets(segment, excerpt)]
             for decision in decisions if by_sentence else ():
                 decision.record = _sentence_record(decision)
             yield self._with_marked(segment, decisions) if segment.marked else decisions
@@ -109,6 +101,17 @@ class Engine:
         for passage in passages if self.finder.all_words else ():
             passage.all_tags()
         return [[Excerpt(passage, 0, self.finder.find(passage))] for passage in passages]
+
+    def _decide_targets(self, segment: Segment, excerpt: Excerpt) -> list[Decision]:
+        """The decisions on those of an excerpt's targets that start in the segment's own text."""
+        (passage, origin, spans), decisions = excerpt, []
+        for first, stop, candidates in spans:
+            start, end = origin + passage.starts[first], origin + passage.ends[stop - 1]
+            if segment.start <= start < segment.stop:
+                background = background_at(segment.backgrounds, start)
+                occurrence = Occurrence(passage, first, stop, self.reach, background)
+                decisions.append(self._decide(None, start, end, occurrence, candidates))
+        return decisions
 
     def _with_marked(self, segment: Segment, found: list[Decision]) -> list[Decision]:
         """The decisions on a segment's marked records, and those that were found apart from them."""
@@ -137,26 +140,17 @@ class Engine:
             if verdict := asked.decide(occurrence):
                 break
         sense = (verdict.sense or None) if verdict else None
-        decision = Decision(
-            record or asked.record,
-            start,
-            end,
-            sense,
-            occurrence,
-            verdict,
-            asked.file,
-            asked.block,
-            asked.reliability,
-        )
+        record, file, block = record or asked.record, asked.file, asked.block
+        decision = Decision(record, start, end, sense, occurrence, verdict, file, block, asked.reliability)
         if self.min_precision and (decision.reliability or 0) < self.min_precision:
             decision.sense = None
         return decision
 
     def _compile(self, target: Target, layer: int, in_table: bool) -> CompiledBlock | FirstSense:
         file = self.files[layer]
-        return (
-            FirstSense(file, target) if in_table else CompiledBlock(file, file.blocks[target], self._lacking)
-        )
+        if in_table:
+            return FirstSense(file, target)
+        return CompiledBlock(file, file.blocks[target], self._lacking)
 
 
 def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
@@ -167,7 +161,7 @@ def sentence_span(occurrence: Occurrence) -> tuple[int, int]:
 
 
 def _sentence_record(decision: Decision) -> Record:
-    """The decision's record, cut down to the target's sentence."""
+    """A record of the decision's word in its sentence."""
     record, occurrence = decision.record, decision.occurrence
     passage, (origin, limit) = occurrence.passage, sentence_span(occurrence)
     start, end = passage.starts[occurrence.first] - origin, passage.ends[occurrence.stop - 1] - origin

@@ -74,17 +74,16 @@ class Lexicon:
 
     def __init__(self, files: Sequence[RuleFile], analyser: Analyser) -> None:
         self._analyser, self._split = analyser, analyser.split
-        self._tables = {
-            at: FirstSenses.of(file.first_senses) for at, file in enumerate(files) if file.first_senses
-        }
+        self._tables: dict[int, FirstSenses] = {}  # by layer
         self._spellings: dict[str, list[Candidate]] = defaultdict(list)  # by their first token
         for layer, file in enumerate(files):
             own_first = not is_all_words(file)  # in a dictionary, "years" is seldom the entry for old age
             for target, forms in file.listed_forms():
                 self._add_block(target, layer, forms, own_first)
-        for layer, table in self._tables.items():
-            for target in table.unlike(_PLAIN_WORD):
-                self._add(Candidate(target.word, target, layer, in_table=True))
+            if table := FirstSenses.of(file.first_senses):
+                self._tables[layer] = table
+                for target in table.unlike(_PLAIN_WORD):
+                    self._add(Candidate(target.word, target, layer, in_table=True))
         self._trie = Memo(self._build_trie).__getitem__
         self._openings, self._first_steps = Memo(self._opening), Memo(self._first_steps_of)
 

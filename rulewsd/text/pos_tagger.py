@@ -38,7 +38,7 @@ _CASES = {"lower": "l", "capitalised": "C", "upper": "U", "mixed": "M", "number"
 _SCORES = Struct(f"<{len(LABELS)}H")
 SCALE = 8  # the weights are log odds, multiplied by this and rounded
 SAFE_LEAD, SAFE_LEAD_OF_HOMOGRAPH = 3, 7
-Table = dict[str, int]  # a feature's packed weights, by its value
+Weights = dict[str, int]  # a feature's packed weights, by its value
 
 
 @dataclass(slots=True)
@@ -115,7 +115,7 @@ def context_features(window: Sequence[Word], far_tag: str, tag: str) -> tuple[st
 
 
 @cache
-def _weights() -> tuple[list[Table], list[Table]]:
+def _weights() -> tuple[list[Weights], list[Weights]]:
     """The tables of the word's own features, and those of the context's.
 
     The file has a line for each feature, with tabs between its values; a blank line; and then the
@@ -137,9 +137,22 @@ def _by_own_features(word: Word, tag: str) -> str | int:
     return word.after[tag]
 
 
-_described = Memo[str, Word](
-    lambda token: describe(token, look_up(fold(token))) if token else EDGE
-).__getitem__
+def _describe(token: str) -> Word:
+    return describe(token, look_up(fold(token))) if token else EDGE
+
+
+_described = Memo(_describe).__getitem__
+
+
+def _first_needed(tokens: Sequence[str], tags: list[str], first: int, start: int) -> int:
+    """Where tagging has to begin to reach a token: after two known tags in a row, or at the `start`."""
+    at = first
+    while at > start and at > first - 2:
+        at -= 1
+        tags[at] = tags[at] or _described(tokens[at]).certain
+        if not tags[at]:
+            first = at
+    return first
 
 
 def fill_tags(
@@ -150,18 +163,10 @@ def fill_tags(
     if stop - first == 1 and (certain := _described(tokens[first]).certain):
         tags[first] = tags[first] or certain
         return
-    at = first
-    while at > start and at > first - 2:
-        at -= 1
-        tags[at] = tags[at] or _described(tokens[at]).certain
-        if not tags[at]:
-            first = at
-    before = max(start, first - 2)
-    words = [EDGE] * (before + 2 - first) + [
-        *map(_described, tokens[before : min(stop + 2, end)]),
-        EDGE,
-        EDGE,
-    ]
+    first = _first_needed(tokens, tags, first, start)
+    before, after = max(start, first - 2), min(stop + 2, end)
+    # With two neighbours on each side, which past the sentence's ends are edges.
+    words = [*[EDGE] * (before + 2 - first), *map(_described, tokens[before:after]), EDGE, EDGE]
     far_tag, tag = ["", "", *tags[before:first]][-2:]
     for at, word in enumerate(words[2 : 2 + stop - first]):
         found = tags[first + at] or word.certain or word.after.get(tag) or _by_own_features(word, tag)
