@@ -8,9 +8,8 @@ from textwrap import shorten
 from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted, location
-from rulewsd.evaluation.result import plain_figures
 from rulewsd.evaluation.scores import NOT_TAGGED, SIGNIFICANT, Share, mcnemar, target_of
-from rulewsd.evaluation.tables import SEE_ALL, more, percent
+from rulewsd.evaluation.tables import SEE_ALL, more, percent, plain_figures
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine, sentence_span
 from rulewsd.rules import CueList, Otherwise, Rule, RuleFile, Sense, Target, write_rule

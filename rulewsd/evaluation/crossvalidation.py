@@ -9,9 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from rulewsd.corpus.record import Record
 from rulewsd.errors import Progress, counted, error
-from rulewsd.evaluation.result import plain_figures
 from rulewsd.evaluation.scores import Mean, Share, score
-from rulewsd.evaluation.tables import percent, span, table
+from rulewsd.evaluation.tables import percent, plain_figures, span, table
 from rulewsd.interpreter.decision import Decision
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.folds import folds_of

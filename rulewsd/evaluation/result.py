@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from rulewsd.errors import counted
 from rulewsd.evaluation.scores import DECIDERS, NOT_TAGGED, Scores, Share, WordScore, total
-from rulewsd.evaluation.tables import more, percent, span, table
+from rulewsd.evaluation.tables import more, percent, plain_figures, span, table
 from rulewsd.rules.model import Block
 
 MOST_ROWS = 20
@@ -154,18 +154,6 @@ def basis_note(words: Sequence[WordScore]) -> Iterator[str]:
         yield "The file was learned from some of these sentences, so the scores are NOT all held out."
     elif any(word.block and word.block.learned for word in words):
         yield "The scores are held out only if the file was not learned from these sentences."
-
-
-def plain_figures(figures: Any) -> dict[str, Any]:
-    """A named tuple of figures for JSON. A `Share` gains its rate and interval, unless it is empty."""
-    fields = {
-        name: plain_figures(one) if hasattr(one, "_asdict") else one
-        for name, one in figures._asdict().items()
-    }
-    if isinstance(figures, Share):
-        fields["rate"] = figures.rate if figures.total else None
-        fields["interval"] = figures.interval if figures.total else None
-    return fields
 
 
 def _plain_word(word: WordScore) -> dict[str, Any]:

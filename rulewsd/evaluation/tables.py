@@ -1,7 +1,8 @@
-"""Figures and tables as plain text."""
+"""How figures are shown: as percentages, in tables of plain text, and in JSON."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from wcwidth import ljust, rjust, width
 
@@ -33,3 +34,15 @@ def more(found: int, most: int | None, noun: str, remedy: str = SEE_ALL) -> list
     if most is None or found <= most:
         return []
     return [f"and {counted(found - most, f'more {noun}')}: {remedy}"]
+
+
+def plain_figures(figures: Any) -> dict[str, Any]:
+    """A named tuple of figures for JSON. A `Share` gains its rate and interval, unless it is empty."""
+    fields = {
+        name: plain_figures(one) if hasattr(one, "_asdict") else one
+        for name, one in figures._asdict().items()
+    }
+    if isinstance(figures, Share):
+        fields["rate"] = figures.rate if figures.total else None
+        fields["interval"] = figures.interval if figures.total else None
+    return fields

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import rulewsd
+from rulewsd.api.export import to_csv
 from rulewsd.api.learn import learn
 from rulewsd.corpus import read
 from rulewsd.learning.tree_file import load_trees
 from rulewsd.rules import check_rules, load
 from rulewsd.rules.edits import edits, edits_in
-from rulewsd.rules.export import to_csv
 
 RECORDS = [r for r in read(Path(__file__).parents[2] / "examples/corpus.csv").records if r.word == "bank"]
 HALF = RECORDS[:35]
