@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import zip_longest
 from pathlib import Path
 
 from rulewsd.corpus.record import Record
@@ -20,6 +19,7 @@ from rulewsd.evaluation.scores import (
     Scores,
     Share,
     WordScore,
+    blocks_asked,
     mismatches,
     rule_scores,
     score,
@@ -153,11 +153,9 @@ def _scored(places: list[int], decisions: Sequence[Decision], engines: Sequence[
     files = engines[0].files
     scores, by_rule = score(decisions, files), {}
     for word in scores.words:
-        for layer, (file, below) in enumerate(zip_longest(files, engines[1:])):
-            if block := file.blocks.get(word.target):
-                by_rule[layer, word.target] = rule_scores(block, file.lists, word.outcomes, below)
-                if block.otherwise:  # nothing gets past it
-                    break
+        for layer, block in blocks_asked(files, word.target).items():
+            below = engines[layer + 1] if layer + 1 < len(files) else None
+            by_rule[layer, word.target] = rule_scores(block, files[layer].lists, word.outcomes, below)
     return _ScoredWord(places, names, _dependencies(names, engines[0]), scores.words, by_rule)
 
 

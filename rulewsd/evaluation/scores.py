@@ -186,6 +186,22 @@ def target_of(decision: Decision) -> Target:
     return decision.block.target if decision.block else Target(decision.word, decision.record.pos)
 
 
+def blocks_asked(files: Sequence[RuleFile], target: Target) -> dict[int, Block]:
+    """A word's blocks in layered files, by layer, down to the first whose `OTHERWISE` lets nothing past."""
+    found = {}
+    for layer, file in enumerate(files):
+        if block := file.blocks.get(target):
+            found[layer] = block
+            if block.otherwise:
+                break
+    return found
+
+
+def first_sense_in(files: Sequence[RuleFile], target: Target) -> str | None:
+    """A word's sense in the first table of first senses that has it."""
+    return next((file.first_senses[target] for file in files if target in file.first_senses), None)
+
+
 def score(decisions: Iterable[Decision], files: Sequence[RuleFile] = ()) -> Scores:
     """Each word's scores. Given `files`, a hand-written block takes its baseline from a learned one."""
     by_target = defaultdict(list)
@@ -217,7 +233,7 @@ def _commonest_in_training(decision: Decision, target: Target, files: Sequence[R
     if not block.learned:
         block = next((b for file in files if (b := file.blocks.get(target)) and b.learned), None)
     if block is None:
-        return next((file.first_senses[target] for file in files if target in file.first_senses), None)
+        return first_sense_in(files, target)
     return block.senses[0].name if block.senses else None
 
 

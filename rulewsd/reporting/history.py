@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rulewsd.errors import counted
 from rulewsd.evaluation.changes import KINDS, Change
-from rulewsd.evaluation.scores import Outcome
+from rulewsd.evaluation.scores import Outcome, blocks_asked, first_sense_in
 from rulewsd.explanation.prose import NO_SENSE
 from rulewsd.relearning.differences import Difference, differences
 from rulewsd.reporting.subject import Subject
@@ -64,8 +64,8 @@ def _flattened(target: Target, subject: Subject) -> Block:
 
     Only senses and rules are masked, since a page without text merely counts the changes to the rest.
     """
-    layers, mask, first = subject.blocks(target), subject.mask, subject.first_sense(target)
-    blocks = list(layers.values())
+    layers, first = blocks_asked(subject.files, target), first_sense_in(subject.files, target)
+    blocks, mask = list(layers.values()), subject.mask
     senses = {one.name: one for block in reversed(blocks) for one in block.senses}
     lists = {
         name: block.scope(subject.files[depth].lists)[name]

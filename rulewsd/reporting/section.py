@@ -19,6 +19,8 @@ from rulewsd.evaluation.scores import (
     SenseScore,
     Share,
     WordScore,
+    blocks_asked,
+    first_sense_in,
     rule_scores,
 )
 from rulewsd.explanation.decisions import explain_decision
@@ -243,10 +245,10 @@ class Section:
         self.drawn_as: Literal["svg", "outline", "nothing"] = "svg"  # a large report draws less
         self._subject, self._outcomes = subject, score.outcomes if score else ()
         self.layers: list[ScoredBlock] = []
-        for depth, block in subject.blocks(target).items():
+        for depth, block in blocks_asked(subject.files, target).items():
             first = 1 + sum(len(above.block.rules) for above in self.layers)
             self.layers.append(ScoredBlock(subject, depth, block, first, self._outcomes))
-        self._first_sense = subject.first_sense(target)
+        self._first_sense = first_sense_in(subject.files, target)
         self.has_rules = bool(self.layers or self._first_sense)
         self.size = total_size(size_of(one.block, one.file.lists) for one in self.layers)
         self.provenance = next((one.block.learned for one in self.layers if one.block.learned), None)

@@ -13,7 +13,7 @@ from rulewsd.files import PathLike
 from rulewsd.interpreter.engine import Engine
 from rulewsd.learning.tree_file import WordTree, load_trees
 from rulewsd.reporting.masking import NO_MASK, TextMask
-from rulewsd.rules import Block, Figure, RuleFile, Target
+from rulewsd.rules import Figure, RuleFile, Target
 
 # `mixed` data is partly the training data. Of mere `data`, nothing tells whether the rules were made from it.
 Basis = Literal["held-out", "training", "mixed", "data"]
@@ -64,19 +64,6 @@ class Subject:
         self.text = not mask.hides  # whether the page shows sentences, comments and cues
         self.engine_from = cache(lambda depth: Engine(files[depth:]))
         self.trees_at = cache(lambda depth: load_trees(files[depth]) if trees is None else trees)
-
-    def blocks(self, target: Target) -> dict[int, Block]:
-        """The word's blocks that can be asked, by depth. Nothing gets past an `OTHERWISE`."""
-        found = {}
-        for depth, file in enumerate(self.files):
-            if block := file.blocks.get(target):
-                found[depth] = block
-                if block.otherwise:
-                    break
-        return found
-
-    def first_sense(self, target: Target) -> str | None:
-        return next((file.first_senses[target] for file in self.files if target in file.first_senses), None)
 
 
 def basis_of(words: Sequence[WordScore]) -> Basis | None:
