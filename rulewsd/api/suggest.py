@@ -64,18 +64,18 @@ def suggest(
         own = [one for one in known if (one.word, one.pos) == target]
         own += [one for one in found[target] if one.senses]
         entries = [one for one in table if fold(one.word) == fold(target.word)]
-        candidates = UnlabelledPool([one for one in found[target] if not one.senses], own, header, seed)
+        pool = UnlabelledPool([one for one in found[target] if not one.senses], own, header, seed)
         if random:
-            chosen = candidates.at_random(n, map(place_of, own))
+            chosen = pool.at_random(n, map(place_of, own))
         elif len({sense for one in own for sense in one.senses}) > 1:
-            chosen = candidates.in_doubt(n, own, None, by)
+            chosen = pool.in_doubt(n, own, None, by)
         else:
             if by == "committee":
                 message = f"no committee was formed for `{target.word}`, as that takes labels of two senses"
                 notify([Diagnostic(message, "give them with --labelled", severity="note")])
             has_rules = any(target in file.blocks for file in files)
-            guesser = engine if has_rules else _described_rules(entries, candidates.records, header, seed)
-            chosen = candidates.in_doubt(n, own, guesser or engine)
+            guesser = engine if has_rules else _described_rules(entries, pool.records, header, seed)
+            chosen = pool.in_doubt(n, own, guesser or engine)
         ranked.append([replace(one, choices=tuple(entry.sense for entry in entries)) for one in chosen])
     if not (chosen := _in_turns(ranked, n)):
         raise error("every occurrence in the text is labelled already", "give more text")
@@ -86,6 +86,7 @@ def suggest(
 
 
 def names_of(words: str | Iterable[str]) -> list[str]:
+    """One word or several, as a list without blank ones."""
     return [word.strip() for word in ([words] if isinstance(words, str) else words) if word.strip()]
 
 
@@ -106,18 +107,8 @@ def find_occurrences(
     as_given: bool = False,
 ) -> dict[Target, list[Record]]:
     """A sample of the occurrences of these words, or else of all that the labels and rules have."""
-    forms = {task.target: Forms(task.given.forms.forms) for task in tasks_of(labelled, header.analyser())}
-    for file in reversed(files):
-        for target, listed in file.listed_forms():
-            forms[target] = replace(listed, forms=listed.forms | forms.get(target, listed).forms)
-    by_word: dict[str, list[Target]] = {}
-    for target in forms:
-        by_word.setdefault(target.word, []).append(target)
-    targets = [
-        one
-        for word in dict.fromkeys(words or by_word)
-        for one in by_word.get(word) or by_word.get(fold(word), [Target(word)])
-    ]
+    forms = _known_forms(labelled, files, header)
+    targets = _targets_named(words, forms)
     if not targets:
         raise error("there is no word to look for", "give `--word WORD`, `--senses TABLE`, labels or rules")
     blocks = [Block(target, forms.get(target, Forms())) for target in targets]
@@ -131,6 +122,29 @@ def find_occurrences(
             raise error(message, remedy)
         notify([Diagnostic(message, remedy, severity="warning")])
     return found
+
+
+def _known_forms(
+    labelled: Sequence[Record], files: Sequence[RuleFile], header: Header
+) -> dict[Target, Forms]:
+    """Each word of the labels and the rules, with all the forms that any of them has."""
+    forms = {task.target: Forms(task.given.forms.forms) for task in tasks_of(labelled, header.analyser())}
+    for file in reversed(files):
+        for target, listed in file.listed_forms():
+            forms[target] = replace(listed, forms=listed.forms | forms.get(target, listed).forms)
+    return forms
+
+
+def _targets_named(words: Sequence[str], known: Iterable[Target]) -> list[Target]:
+    """The known targets of each word, or else a new one. With no words, all that are known."""
+    by_word: dict[str, list[Target]] = {}
+    for target in known:
+        by_word.setdefault(target.word, []).append(target)
+    return [
+        one
+        for word in dict.fromkeys(words or by_word)
+        for one in by_word.get(word) or by_word.get(fold(word), [Target(word)])
+    ]
 
 
 def _header(engine: Engine | None, language: str | None, spacy: str | None) -> Header:

@@ -29,7 +29,7 @@ class Labelling:
         self.found, self._session, self._seed = found, session, seed
         self._found_by_key = {record_key(one): one for own in found.values() for one in own}
         self._data_by_key = {record_key(one): one for one in session.data}
-        self._candidates: dict[Target, UnlabelledPool] = {}
+        self._pools: dict[Target, UnlabelledPool] = {}
 
     def answers(self, target: Target) -> list[Record]:
         """The word's labels and corrections, the newest first, and then its random sample likewise."""
@@ -55,13 +55,15 @@ class Labelling:
         labels, sample, place = self._session.labels, self._session.sample, place_of(record)
         sense = None if typed is None else self._sense_named(target, typed)
         given = self._data_by_key.get(record_key(record))
-        if not record.senses:
+        if not record.senses:  # a new answer
+            file = sample if chosen == RANDOM else labels
             if sense:
-                (sample if chosen == RANDOM else labels).put(record, sense, {CHOSEN: chosen})
-        else:
+                file.put(record, sense, {CHOSEN: chosen})
+        else:  # a change to an earlier answer, or a correction of the data
             file = sample if not given and sample.find(place) else labels
             renamings = [one for one in file.records() if RENAMES in one.fields]
-            if sense is None or (given and overridden([given], renamings)[0].gold == (sense,)):
+            is_as_in_data = given and overridden([given], renamings)[0].gold == (sense,)
+            if sense is None or is_as_in_data:
                 file.remove(place)
             else:
                 file.put(record, sense, {CORRECTS: ", ".join(given.senses)} if given else {})
@@ -101,16 +103,16 @@ class Labelling:
 
     def suggest(self, target: Target, chosen: str, skipped: Iterable[str]) -> list[Record]:
         """The next occurrences to label."""
-        candidates, taken = self._candidates_of(target), self._taken(target, skipped)
+        pool, taken = self._pool_of(target), self._taken(target, skipped)
         if chosen == RANDOM:
-            return [one.record for one in candidates.at_random(AHEAD, taken)]
+            return [one.record for one in pool.at_random(AHEAD, taken)]
         now = self._session.current()
-        in_doubt = candidates.in_doubt(AHEAD, now.examples(target), now.engine, skipped=taken)
+        in_doubt = pool.in_doubt(AHEAD, now.examples(target), now.engine, skipped=taken)
         return [one.record for one in in_doubt]
 
     def left(self, target: Target, skipped: Iterable[str]) -> int:
         """How many occurrences are left to label."""
-        return int(self._candidates_of(target).free(self._taken(target, skipped)).sum())
+        return int(self._pool_of(target).free(self._taken(target, skipped)).sum())
 
     def _labelled(self, target: Target) -> list[Record]:
         return [*self._session.current().records(target), *self._session.sample.of(target)]
@@ -120,11 +122,11 @@ class Labelling:
         passed = filter(None, map(self._found_by_key.get, skipped))
         return [place_of(one) for one in (*self._labelled(target), *passed)]
 
-    def _candidates_of(self, target: Target) -> UnlabelledPool:
-        if target not in self._candidates:
+    def _pool_of(self, target: Target) -> UnlabelledPool:
+        if target not in self._pools:
             found, header = self.found.get(target, ()), self._session.current().rules.header
-            self._candidates[target] = UnlabelledPool(found, self._labelled(target), header, self._seed)
-        return self._candidates[target]
+            self._pools[target] = UnlabelledPool(found, self._labelled(target), header, self._seed)
+        return self._pools[target]
 
     def sample_score(self, target: Target) -> Share | None:
         """The saved rules' score on the word's random sample, if any. It is empty if they have seen that."""

@@ -13,7 +13,7 @@ from rulewsd.corpus.labels import DOUBT, RANDOM, TextPlace, place_of
 from rulewsd.interpreter.engine import Engine
 from rulewsd.interpreter.occurrences import occurrences
 from rulewsd.learning.dataset import TrainingSet, WordTask
-from rulewsd.learning.teachers.unlabelled import fresh, shuffle_key
+from rulewsd.learning.teachers.unlabelled import shuffle_key, without_repeats
 from rulewsd.learning.weights import fit_weights
 from rulewsd.papers.committee import committee_of
 from rulewsd.rules import Block, Header, Target
@@ -41,7 +41,7 @@ class UnlabelledPool:
         labelled = set(map(place_of, known))
         shuffled = sorted(found, key=lambda one: shuffle_key(one, f"sample {seed}"))
         seen, others = (occurrences(some, self._analyser, header.reach) for some in (known, shuffled))
-        new = set(fresh(others, seen))
+        new = set(without_repeats(others, seen))
         pairs = zip(shuffled, others, strict=True)
         rows = {
             place_of(record): (record, one)

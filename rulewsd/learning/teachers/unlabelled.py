@@ -100,7 +100,7 @@ def _warnings_of_missing(tasks: Sequence[WordTask]) -> Iterator[Diagnostic]:
 def _new_records(records: Sequence[Record], labelled: Sequence[Record], header: Header) -> list[Record]:
     found, known = (occurrences(some, header.analyser(), header.reach) for some in (records, labelled))
     record_of = dict(zip(found, records, strict=True))
-    return [record_of[one] for one in fresh(found, known)]
+    return [record_of[one] for one in without_repeats(found, known)]
 
 
 def sample_occurrences(
@@ -122,7 +122,7 @@ def sample_occurrences(
     return {target: list(sample) for target, sample in samples.items()}
 
 
-def fresh(unlabelled: Iterable[Occurrence], labelled: Iterable[Occurrence]) -> list[Occurrence]:
+def without_repeats(unlabelled: Iterable[Occurrence], labelled: Iterable[Occurrence]) -> list[Occurrence]:
     """One occurrence from each sentence and place, and none that is labelled: it may be held out."""
     seen = set(map(_wording, labelled))
     distinct = {_wording(one): one for one in unlabelled}
