@@ -9,6 +9,8 @@ from functools import lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
+import cloudpickle  # type: ignore[import-untyped]  # Dask needs it too
+
 from rulewsd.errors import error, install_hint
 
 WORKER_TIMEOUT = 60  # seconds, for a first worker; Dask's own settings limit the wait for the scheduler
@@ -28,9 +30,10 @@ class Cluster:
     def serve(self, function: Callable[[Any], Any]) -> Callable[[Any], Callable[[], Any]]:
         """What sends an item to the function, and returns what waits for the result.
 
-        The function is sent once, as a task, which the scheduler can run again if its worker dies.
+        The function is sent once, as a task, which the scheduler can run again if its worker dies. It may
+        hold a user's lambda, or a function from a notebook, which no worker could import.
         """
-        sent = self._send(bytes, pickle.dumps(function))
+        sent = self._send(bytes, cloudpickle.dumps(function))
         return lambda item: partial(_result, self._send(_call, sent, pickle.dumps(item)))
 
     def _send(self, *call: object) -> Any:

@@ -86,6 +86,11 @@ def test_learning_gives_the_same_bytes_though_a_worker_is_killed(client, killed)
     assert killed[0] not in client.nthreads()
 
 
+def test_a_function_that_no_worker_could_import_is_sent_whole(client):
+    with workers.Workers(lambda item: 2 * item, scheduler=client.scheduler.address) as pool:
+        assert list(pool.map([1, 2])) == [2, 4]
+
+
 def test_work_that_kills_every_worker_is_an_error_and_no_endless_wait(client):
     with (
         pytest.raises(RulewsdError, match="killed"),

@@ -202,4 +202,4 @@ class Decider:
 
 
 def _hits_of(cues: Sequence[tuple[frozenset[str], CueHit]], value: str) -> list[CueHit]:
-    return [hit._replace(value=value) for values, hit in cues if value in values]
+    return [CueHit(hit.sense, hit.cue, value) for values, hit in cues if value in values]

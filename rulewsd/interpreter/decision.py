@@ -95,11 +95,10 @@ class Reliability:
     def _checked(self) -> dict[int, Figure]:
         """The figures that hold, by the identity of their statements."""
         block, edited = self._block, edits_in(self._rules, self._block.target)
-        statements: list[Rule | Otherwise] = [*block.rules, *([block.otherwise] if block.otherwise else [])]
         is_constant = not (block.rules or block.cue_lists)  # nothing was fitted that could flatter the figure
         return {
             id(one): one.figure
-            for one in statements
+            for one in block.deciding()
             if one.figure and (one.figure.held_out or is_constant) and not edited.is_stale(one)
         }
 
