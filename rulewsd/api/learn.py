@@ -7,7 +7,7 @@ from typing import Any
 
 from rulewsd.api.data import mapped_for, read_labelled
 from rulewsd.api.guard import protects_inputs
-from rulewsd.corpus import ReadOptions, Record, Sources, take_reading
+from rulewsd.corpus import ReadOptions, Record, Sources, for_unlabelled, take_reading
 from rulewsd.corpus.sense_map import load_sense_map
 from rulewsd.corpus.senses import read_senses, senses_shipped_for
 from rulewsd.errors import Diagnostic, Notify, Progress, RulewsdError, error
@@ -86,9 +86,8 @@ def learn(
     file = OutputFile.open(output, afresh)
     header = file.header(options.language, options.spacy)
     earlier, settings = file.earlier or RuleFile(header), _settings(options, header)
-    thesaurus = (
-        thesaurus_for(header.language, options.dictionary) if options.similar or options.dictionary else None
-    )
+    wants_similar = options.similar or options.dictionary
+    thesaurus = thesaurus_for(header.language, options.dictionary) if wants_similar else None
 
     records = _read(data, options, header, reading, notes.extend)
     tasks = _tasks(data, records, options, earlier, reading, notes.extend)
@@ -181,7 +180,7 @@ def _with_raw_text(
 ) -> list[WordTask]:
     """The tasks with their unlabelled occurrences, and without any that have nothing to learn from."""
     if options.has_unlabelled:
-        raw: Any = {name: value for name, value in reading.items() if name in ("encoding", "skip_bad")}
+        raw = for_unlabelled(reading)
         tasks = with_unlabelled(tasks, options.unlabelled, header, options.seed, notify, **raw)
     elif not any(task.records for task in tasks) and options.senses is not None:
         raise error("a table of senses needs text to learn from", "give raw text with `--unlabelled TEXT`")

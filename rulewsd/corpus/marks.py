@@ -101,7 +101,7 @@ def marked(text: str, marks: Iterable[Mark], language: str, first: int = 0, stop
     return written.removesuffix(ahead)
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 14)
 def _mark(form: str, word: str, sense: str, language: str, in_full: bool) -> str:
     fields = [form, sense] if not in_full and word_of(form, language) == word else [form, word, sense]
     return "[" + "|".join(field.translate(_ESCAPES) for field in fields) + "]"

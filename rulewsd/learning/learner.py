@@ -14,7 +14,7 @@ from rulewsd.learning.fit import Fit, WordSettings
 from rulewsd.learning.folds import folds_of
 from rulewsd.learning.lists import ListWriter, Part
 from rulewsd.learning.options import MAX_CUES
-from rulewsd.learning.rules import Path, refuted, reliable, select_rules, shortened_paths
+from rulewsd.learning.rules import TreePath, refuted, reliable, select_rules, shortened_paths
 from rulewsd.learning.tree import HeldOut, ListTree
 from rulewsd.learning.tree_file import WordTree
 from rulewsd.learning.word_tree import nodes_of, support_of
@@ -153,7 +153,7 @@ def _learn_block(whole: Fit, *folds: Fit) -> Learned:
     return Learned(block, tree, None if whole.settings.max_cues else agreement)
 
 
-def _allowed(paths: list[Path], fit: Fit, writer: ListWriter) -> list[Path]:
+def _allowed(paths: list[TreePath], fit: Fit, writer: ListWriter) -> list[TreePath]:
     """The paths that a person has not deleted before."""
     if (is_barred := fit.task.barred_rule) is None:
         return paths
@@ -161,7 +161,7 @@ def _allowed(paths: list[Path], fit: Fit, writer: ListWriter) -> list[Path]:
     return [path for path, rule in pairs if not is_barred(rule.sense, rule.condition)]
 
 
-def _selected(grown: ListTree, paths: Sequence[Path], fit: Fit) -> tuple[list[Path], int]:
+def _selected(grown: ListTree, paths: Sequence[TreePath], fit: Fit) -> tuple[list[TreePath], int]:
     """The paths that become rules, in order, and the default sense."""
     task, senses = fit.task, fit.data.senses
     given = task.given.otherwise
@@ -181,8 +181,8 @@ def _held_out(whole: Fit, folds: Sequence[Fit]) -> HeldOut | None:
 
 
 def _compiled(
-    grown: ListTree, candidates: Sequence[Path], whole: Fit, held_out: HeldOut | None, answers: Mask
-) -> tuple[list[Path], int]:
+    grown: ListTree, candidates: Sequence[TreePath], whole: Fit, held_out: HeldOut | None, answers: Mask
+) -> tuple[list[TreePath], int]:
     """The rules and the default, chosen again for as long as the held-out cases refute a rule."""
     paths, default = _selected(grown, candidates, whole)
     is_first_try, is_attested = True, whole.labels.sum(1) >= ATTESTED
@@ -193,11 +193,13 @@ def _compiled(
     return paths, default
 
 
-def _rules(paths: Sequence[Path], whole: Fit, match_of: Callable[[Part], Match]) -> list[Rule]:
+def _rules(paths: Sequence[TreePath], whole: Fit, match_of: Callable[[Part], Match]) -> list[Rule]:
     return [path.rule(whole.lists.questions, whole.data.senses, match_of) for path in paths]
 
 
-def _cross_validated(paths: Sequence[Path], default: int, whole: Fit, folds: Sequence[Fit]) -> list[Trial]:
+def _cross_validated(
+    paths: Sequence[TreePath], default: int, whole: Fit, folds: Sequence[Fit]
+) -> list[Trial]:
     trials = []
     for fit in folds:
         block = fit.block(_rules(paths, whole, fit.lists.match) if paths else (), default)

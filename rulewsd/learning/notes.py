@@ -14,7 +14,6 @@ from rulewsd.text import Analyser, built_in_languages, guess_language
 
 LANGUAGE_SAMPLE = 50  # records
 COVERAGE_SAMPLE, LEAST_COVERAGE = 200, 0.3  # records, and the share of their words that vectors must know
-MOST_NAMED = 10  # words in a note
 
 
 def check_language(records: Sequence[Record], language: str, *, stated: bool) -> list[Diagnostic]:
@@ -33,7 +32,7 @@ def check_language(records: Sequence[Record], language: str, *, stated: bool) ->
 def notes_on_failures(words: Sequence[Target]) -> Iterator[Diagnostic]:
     """A warning about the words for which nothing was learned."""
     if words:
-        message = f"no description of {some_of(words, MOST_NAMED)} matches the text, so no rules were learned"
+        message = f"no description of {some_of(words)} matches the text, so no rules were learned"
         yield Diagnostic(message, "add an example, or words that occur near each sense", severity="warning")
 
 
@@ -42,7 +41,7 @@ def notes_on_learning(
 ) -> Iterator[Diagnostic]:
     """All that there is to say about the words that were learned from these tasks."""
     if single := [task.target for task in tasks if len(task.candidates()) == 1]:
-        message = f"the data has only one sense of {some_of(single, MOST_NAMED)}"
+        message = f"the data has only one sense of {some_of(single)}"
         remedy = "add examples of the other senses"
         yield Diagnostic(f"{message}, so every occurrence will get it", remedy, severity="warning")
     yield from _needs_of_input(words, analyser)
@@ -66,15 +65,15 @@ def _on_teacher(tasks: Sequence[WordTask], words: Sequence[Learned]) -> Iterator
         right = sum(one.right for one in agreements.values())
         total = counted(sum(one.total for one in agreements.values()), "occurrence")
         message = f"the rules agree with the teacher on {right:,} of {total}"
-        yield Diagnostic(f"{message} of {some_of(list(agreements), MOST_NAMED)}", severity="note")
+        yield Diagnostic(f"{message} of {some_of(list(agreements))}", severity="note")
     yield from (Diagnostic(note, severity="note") for one in words for note in one.teacher_notes)
     if set_aside := [one.block.target for one in words if one.teacher_set_aside]:
-        message = f"the teacher was set aside for {some_of(set_aside, MOST_NAMED)}"
+        message = f"the teacher was set aside for {some_of(set_aside)}"
         yield Diagnostic(f"{message}: the labels alone did better in cross-validation", severity="note")
     for one, task in (pair for pair in zip(words, tasks, strict=True) if pair[0].taught):
         shown = {*one.taught, *task.senses(), *task.priors, *(rule.sense for rule in task.given.rules)}
         if absent := [name for name in task.given.sense_names() if name not in shown]:
-            message = f"the text does not seem to show `{task.target}` as {some_of(absent, MOST_NAMED)}"
+            message = f"the text does not seem to show `{task.target}` as {some_of(absent)}"
             remedy = "add an example, or words that occur near it to its description"
             yield Diagnostic(message, f"no rule was learned for that; {remedy}", severity="warning")
 

@@ -26,7 +26,7 @@ TOLERANCE = 1e-6
 CASES_AT_ONCE = 1_000  # it bounds the memory that a word with hundreds of senses takes
 
 
-class Path(NamedTuple):
+class TreePath(NamedTuple):
     """If these questions get these answers, then this sense."""
 
     tests: tuple[tuple[int, bool], ...]
@@ -46,34 +46,34 @@ class Path(NamedTuple):
         return Rule(parts[0] if len(parts) == 1 else And(parts), senses[self.sense])
 
 
-def first_match(paths: Sequence[Path], answers: Mask) -> Indices:
+def first_match(paths: Sequence[TreePath], answers: Mask) -> Indices:
     """For each case, the place of the first path that holds, or `len(paths)` if none does."""
     first: Indices = _matches(paths, answers).argmax(1)
     return first
 
 
-def _matches(paths: Sequence[Path], answers: Mask) -> Mask:
+def _matches(paths: Sequence[TreePath], answers: Mask) -> Mask:
     """Cases x paths: which hold. A last column stands for the default, which every case matches."""
     return np.array([*(path.holds(answers) for path in paths), np.ones(len(answers), bool)]).T.copy()
 
 
-def shortened_paths(grown: ListTree) -> list[Path]:
+def shortened_paths(grown: ListTree) -> list[TreePath]:
     """For each leaf, its sense under a few of the answers that lead to it; the shortest first."""
     tree, questions = grown.tree, grown.lists.questions
     paths: dict[int, tuple[tuple[int, bool], ...]] = {0: ()}
-    found: dict[Path, None] = {}
+    found: dict[TreePath, None] = {}
     for index, node in enumerate(tree.nodes):
         path = paths.pop(index)
         if isinstance(node.test, c45.AnyFlag):
             for branch, child in node.edges():
                 paths[child] = (*path, (node.test.columns[0], branch == c45.YES))
         else:
-            found |= dict.fromkeys(Path(tests, node.label) for tests in _shortenings(path))
+            found |= dict.fromkeys(TreePath(tests, node.label) for tests in _shortenings(path))
     plain = (path for path in found if _reads_plainly(path, questions))
     return sorted(plain, key=lambda path: len(path.tests))
 
 
-def _reads_plainly(path: Path, questions: Sequence[Question]) -> bool:
+def _reads_plainly(path: TreePath, questions: Sequence[Question]) -> bool:
     """Whether a rule asks for its own sense's lists, denies only others', and has at most one long count."""
     asked = [(questions[at].parts, yes) for at, yes in path.tests]
     is_fitting = all((parts[0].sense == path.sense) == yes for parts, yes in asked)
@@ -88,8 +88,8 @@ def _shortenings(path: Sequence[tuple[int, bool]]) -> Iterator[tuple[tuple[int, 
 
 
 def select_rules(
-    grown: ListTree, paths: Sequence[Path], examples: float, most: int, default: int | None = None
-) -> tuple[list[Path], int]:
+    grown: ListTree, paths: Sequence[TreePath], examples: float, most: int, default: int | None = None
+) -> tuple[list[TreePath], int]:
     """At most `most` of the paths, in order, and the default sense, unless that is given.
 
     Each step inserts the path that saves most errors beyond its cost, at its best place, or removes a rule
@@ -138,7 +138,7 @@ class _Savings:
     rule to another, so the tables are kept up to date by those cases alone.
     """
 
-    def __init__(self, paths: Sequence[Path], grown: ListTree) -> None:
+    def __init__(self, paths: Sequence[TreePath], grown: ListTree) -> None:
         sample, count = grown.sample, len(paths) + 1
         self.matches = _matches(paths, np.asfortranarray(grown.answers))
         self.senses = np.array([*(path.sense for path in paths), -1])
@@ -165,7 +165,7 @@ class _Savings:
         self.left += (gained[-1] * (np.arange(len(self.left))[:, None] == labels)) @ matches
 
 
-def _without_idle_tests(paths: list[Path], answers: Mask) -> list[Path]:
+def _without_idle_tests(paths: list[TreePath], answers: Mask) -> list[TreePath]:
     """A rule that was inserted above another may have made a condition of that one needless."""
     for at in (at for at, path in enumerate(paths) if len(path.tests) > 1):
         left = answers[first_match(paths[:at], answers) == at]
@@ -176,7 +176,7 @@ def _without_idle_tests(paths: list[Path], answers: Mask) -> list[Path]:
     return paths
 
 
-def reliable(grown: ListTree, paths: Sequence[Path]) -> list[Path]:
+def reliable(grown: ListTree, paths: Sequence[TreePath]) -> list[TreePath]:
     """Those of a list of rules that are nearly always right on the cases that the earlier kept ones leave."""
     sample, answers = grown.sample, grown.answers
     kept, left = [], sample.weights
@@ -188,7 +188,7 @@ def reliable(grown: ListTree, paths: Sequence[Path]) -> list[Path]:
     return kept
 
 
-def refuted(paths: Sequence[Path], held_out: HeldOut, answers: Mask, is_attested: Mask) -> set[Path]:
+def refuted(paths: Sequence[TreePath], held_out: HeldOut, answers: Mask, is_attested: Mask) -> set[TreePath]:
     """The rules that fail on the held-out cases.
 
     One fails if its cases more often have one other sense. A single miss is too little for that, unless the

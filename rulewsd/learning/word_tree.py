@@ -8,14 +8,14 @@ from rulewsd import c45
 from rulewsd.c45.table import Mask
 from rulewsd.learning.fit import Fit
 from rulewsd.learning.lists import ListWriter, condition_of
-from rulewsd.learning.rules import Path, first_match
+from rulewsd.learning.rules import TreePath, first_match
 from rulewsd.learning.tree import ListTree
 from rulewsd.learning.tree_file import Support, TreeNode
 from rulewsd.rules.model import Figure
 
 
 def nodes_of(
-    grown: ListTree, paths: Sequence[Path], default: int, answers: Mask, fit: Fit, writer: ListWriter
+    grown: ListTree, paths: Sequence[TreePath], default: int, answers: Mask, fit: Fit, writer: ListWriter
 ) -> tuple[list[TreeNode], Figure | None]:
     """The tree's nodes with the examples that reach them, and how far tree and rules agree on all cases."""
     senses, cases, shown = fit.data.senses, fit.data.cases, _shown_labels(fit)

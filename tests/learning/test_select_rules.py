@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from rulewsd import c45
-from rulewsd.learning.rules import Path, reliable, select_rules
+from rulewsd.learning.rules import TreePath, reliable, select_rules
 from rulewsd.learning.tree import table_of
 
 QUESTIONS = "abc"
@@ -20,7 +20,7 @@ def cases(*groups):
 
 def path(asked, sense):
     """A capital is a question that is denied."""
-    return Path(tuple((QUESTIONS.index(one.lower()), one.islower()) for one in asked), sense)
+    return TreePath(tuple((QUESTIONS.index(one.lower()), one.islower()) for one in asked), sense)
 
 
 def selected(grown, paths, *, examples=1000, most=10, default=None):
