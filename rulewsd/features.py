@@ -20,6 +20,7 @@ NOTHING = ""  # the value where there is no token to look at: past the sentence'
 TARGET = "_"  # stands for the target in a phrase
 NEAREST_REACH = 10  # a noun further off than this is seldom related to the target
 LONGEST_ENDING = 4
+FEW_WORDS = 150  # of so few, a passage often has none; of more, it is no use to check that first
 
 ATTRIBUTES = ("word", "lemma", "pos", "shape", "ending")
 NEAREST_TAGS = {"noun": ("NOUN", "PROPN"), "verb": ("VERB",), "preposition": ("ADP",)}
@@ -228,11 +229,12 @@ class Near(Feature):
         words = wanted.difference(run for run, _ in runs) if runs else wanted
 
         def search(occurrence: Occurrence) -> Set[str]:
-            vocabulary = occurrence.passage.vocabulary  # which mostly shows that there is nothing to find
-            if found := words & vocabulary:
+            passage = occurrence.passage
+            found = words & passage.vocabulary if len(words) <= FEW_WORDS else words
+            if found:
                 found = found.intersection(self._spellings(occurrence))
             if runs:
-                possible = (run for run, parts in runs if parts <= vocabulary)
+                possible = (run for run, parts in runs if parts <= passage.vocabulary)
                 return found.union(run for run in possible if self.locate(occurrence, run))
             return found
 

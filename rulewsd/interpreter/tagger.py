@@ -90,9 +90,8 @@ class LanguageWatch:
     def see(self, texts: Iterable[str]) -> Diagnostic | None:
         if self._done:
             return None
-        self._sample = " ".join([self._sample, *(text[:LANGUAGE_SAMPLE] for text in dict.fromkeys(texts))])[
-            :LANGUAGE_SAMPLE
-        ]
+        starts = (text[:LANGUAGE_SAMPLE] for text in dict.fromkeys(texts))
+        self._sample = " ".join([self._sample, *starts])[:LANGUAGE_SAMPLE]
         guess = guess_language([self._sample], self._language)
         self._done = guess is not None or len(self._sample) == LANGUAGE_SAMPLE
         if guess is None:

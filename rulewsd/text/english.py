@@ -32,9 +32,7 @@ class LexiconEntry(NamedTuple):
     classes: str = ""
     usage: str = ""  # the tags that the word had in the tagger's training text; see `pos_tagger`
     lemma: str = ""  # blank for a word that is its own lemma
-    irregular: str = (
-        ""  # the forms that `regular_forms` does not give, as in "n:mice v:moused,mouses,mousing"
-    )
+    irregular: str = ""  # the forms that `regular_forms` does not give, as in "n:mice v:moused,mouses"
 
 
 @cache

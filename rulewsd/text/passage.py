@@ -13,7 +13,7 @@ from rulewsd.text.lemmas import Dictionary
 from rulewsd.text.sentences import sentence_starts
 from rulewsd.text.tokens import LONGEST_WORD, SOFT_HYPHEN, Memo, cut, fold, shared
 
-UNTAGGED = ""  # the tag of a token that nobody has asked about yet
+NO_TAG = ""  # the tag of a token that nobody has asked about yet
 TagFiller = Callable[[Sequence[str], list[str], int, int, tuple[int, int]], None]  # as `fill_tags`
 
 HYPHENS = ("-", "\u2010")
@@ -127,7 +127,7 @@ class Passage:
             tokens = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
         self.tokens = shared(tokens)
         self.words = list(map(tokeniser.fold, self.tokens))
-        self.tags = [UNTAGGED] * len(self.words)
+        self.tags = [NO_TAG] * len(self.words)
         if annotation is not None:
             self._keep(annotation)
 
@@ -143,7 +143,7 @@ class Passage:
             self.sentence_starts = sorted({0, *given.sentence_starts})
 
     def tag(self, token: int) -> str:
-        """A token's part of speech, which is then kept in `tags`. `UNTAGGED` if nothing can tell it."""
+        """A token's part of speech, which is then kept in `tags`. `NO_TAG` if nothing can tell it."""
         if not self.tags[token] and self._tagger:
             self._tagger(self.tokens, self.tags, token, token + 1, self.sentence(token))
         return self.tags[token]
