@@ -166,7 +166,13 @@ def _processes(
 
     def submit(item: Item) -> Callable[[], Result]:
         with _interrupts_held():  # the first call starts the workers, and half a pool cannot be shut down
-            return cast(Callable[[], Result], pool.submit(_work, item, collect).result)
+            try:
+                return cast(Callable[[], Result], pool.submit(_work, item, collect).result)
+            except OSError as cause:
+                for process in pool._processes.values():  # loky would leave them, and Python wait for them
+                    process.terminate()
+                    process.join()
+                raise error(f"cannot start {count} workers: {cause.strerror}", "try fewer --jobs") from cause
 
     try:
         yield submit

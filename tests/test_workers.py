@@ -1,5 +1,6 @@
 """Mapping a function in other processes, be they forked or started anew."""
 
+import errno
 import multiprocessing
 import os
 import signal
@@ -54,6 +55,20 @@ def test_ctrl_c_as_the_workers_start_leaves_none_behind(monkeypatch):
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert [process.is_alive() for process in started] == [False, False]
+
+
+def test_a_worker_that_cannot_start_is_an_error_and_leaves_none_behind(monkeypatch):
+    def start_only_one(process):
+        if started:
+            raise OSError(errno.EMFILE, "Too many open files")
+        start(process)
+        started.append(process.pid)
+
+    start, started = multiprocessing.process.BaseProcess.start, []
+    monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", start_only_one)
+    with pytest.raises(RulewsdError, match="cannot start 2 workers"), Workers(sleep, 2) as pool:
+        list(pool.map([100]))
+    assert started[0] not in [process.pid for process in multiprocessing.active_children()]
 
 
 def test_a_large_item_is_answered_before_more_input_is_awaited(monkeypatch):
