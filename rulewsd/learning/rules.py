@@ -5,7 +5,7 @@ Paths that shorten to the same rule merge. The order of the list does the work o
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, repeat
 from operator import and_
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ def shortened_paths(grown: ListTree) -> list[TreePath]:
             for branch, child in node.edges():
                 paths[child] = (*path, (node.test.columns[0], branch == c45.YES))
         else:
-            found |= dict.fromkeys(TreePath(tests, node.label) for tests in _shortenings(path))
+            found |= dict.fromkeys(map(TreePath, _shortenings(path), repeat(node.label)))
     plain = (path for path in found if _reads_plainly(path, questions))
     return sorted(plain, key=lambda path: len(path.tests))
 
