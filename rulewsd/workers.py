@@ -19,7 +19,7 @@ FIRST_BATCH = 1 << 13  # characters; each next batch is twice as large, so outpu
 LARGEST_BATCH = 1 << 17
 OVERHEAD = 200  # characters that an item counts for beside its text, so that tiny ones fill a batch too
 WORTH_SHARING = 2.0  # seconds of work done alone; starting other processes takes a good part of that
-FORKING = 0.025  # what it costs to fork them, as a share of starting them anew
+FORKING = 0.025  # what it costs to fork them, as a share of the cost of starting them anew
 LOOKAHEAD = 8  # items for each worker that are sent before the first result is awaited
 # Our matrices are small: starting a thread on every core costs more than it saves.
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -62,8 +62,8 @@ class Workers(Generic[Item, Result]):
     """Maps one function over items in `jobs` processes, or on the Dask cluster of a `scheduler`.
 
     Use it in a `with` statement. Each worker gets the function once, and so keeps whatever that has cached.
-    Local processes start when they are first needed: one for each core by default, or as in joblib for -1.
-    They collect garbage after each item, unless told that the function never `makes_cycles` of references.
+    Local processes start when they are first needed: one for each core by default or for -1, and one fewer
+    for -2. They collect garbage after each item, unless the function never `makes_cycles` of references.
     """
 
     def __init__(

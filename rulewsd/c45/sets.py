@@ -52,9 +52,7 @@ class _SetMembers:
         first = run_starts(kinds[order])
         sets = first.cumsum() - 1
         rank = np.arange(len(order)) - first.nonzero()[0][sets]
-        self.entry = np.full(
-            int(first.sum()), THRESHOLDS[-1]
-        )  # the purity that it takes to get into each set
+        self.entry = np.full(int(first.sum()), THRESHOLDS[-1])  # the purity that each set asks of a member
         last = rank == max_set - 1
         self.entry[sets[last]] = np.maximum(purity[order[last]], THRESHOLDS[-1])
         near = at_best[order] >= self.entry[sets]

@@ -67,9 +67,8 @@ class _AtLeast:
     """Tests whether at least so many values are found. Each distinct value of each part counts 1."""
 
     least: int
-    parts: Sequence[
-        tuple[Search, frozenset[str], int]
-    ]  # each with the most that it and the later ones can add
+    # Each part's search and values, and the most that it and the later ones can add.
+    parts: Sequence[tuple[Search, frozenset[str], int]]
 
     def holds(self, found: _Found) -> bool:
         """It stops as soon as the outcome is certain."""
