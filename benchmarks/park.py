@@ -88,7 +88,7 @@ class Task:
 
 def table_of(found: Sequence[Occurrence], features: Iterable[Feature], analyser: Analyser) -> c45.Table:
     cases = encode(found, range(len(found)), list(features), analyser)
-    return c45.Table.of_flags(cases.flags.indptr, cases.columns, cases.groups)
+    return cases.table()
 
 
 def usual_features(records: Sequence[Record]) -> c45.Table:

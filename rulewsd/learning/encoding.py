@@ -9,7 +9,7 @@ from itertools import chain, count, repeat
 
 import numpy as np
 
-from rulewsd.c45.table import Flags, Floats, Indices, Mask, spans, weighted_counts
+from rulewsd.c45.table import Flags, Floats, Indices, Mask, Table, spans, weighted_counts
 from rulewsd.features import NOTHING, SECTION, TARGET, Feature, Near, Occurrence, Phrase, Slot
 from rulewsd.rules.model import Match
 from rulewsd.text import Analyser
@@ -64,6 +64,10 @@ class Cases(Cells):
     def flags(self) -> Flags:
         return Flags(self._starts, self.columns, self.groups)
 
+    def table(self) -> Table:
+        """The cases as the C4.5 engine takes them, with a group of flags for each feature."""
+        return Table.of_flags(self._starts, self.columns, self.groups)
+
     @cached_property
     def topic_columns(self) -> dict[str, int]:
         """The column of each word that `NEAR` may name."""
@@ -100,9 +104,9 @@ class Cases(Cells):
     def count(self, labels: Floats) -> Floats:
         """Senses x columns sums of senses x cases weights."""
         senses, rows = labels.nonzero()
-        cells, lengths = spans(self._starts, rows)
-        bins = (senses * self.width).repeat(lengths) + self.columns[cells]
-        sums = weighted_counts(bins, labels[senses, rows].repeat(lengths), len(labels) * self.width)
+        cells = self.cells_in(rows)
+        bins, weights = senses[cells.rows] * self.width + cells.columns, labels[senses, rows][cells.rows]
+        sums = weighted_counts(bins, weights, len(labels) * self.width)
         return sums.reshape(len(labels), self.width)
 
     def match(self, columns: Sequence[int]) -> Match:

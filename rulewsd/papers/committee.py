@@ -116,8 +116,8 @@ class Committee:
 
 def committee_of(cases: Cases, labels: Floats, seed: int) -> Committee:
     """A bagged committee for a word, from its senses x cases labels."""
-    table = c45.Table.of_flags(cases.flags.indptr, cases.columns, cases.groups)
-    return Committee.bagged(c45.Sample.of(table, labels.argmax(0), labels.any(0), len(labels)), seed=seed)
+    sample = c45.Sample.of(cases.table(), labels.argmax(0), labels.any(0), len(labels))
+    return Committee.bagged(sample, seed=seed)
 
 
 def list_tree_votes(data: TrainingSet, labels: Floats, unlabelled: Indices, seed: int) -> tuple[Floats, int]:
