@@ -1,6 +1,6 @@
 """`learn`: labelled occurrences, or a table of senses and raw text, in; a rule file out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -97,7 +97,7 @@ def learn(
     tasks = prepare_tasks(tasks, earlier, notes.extend, allow_fewer=allow_fewer)
     tasks = _with_raw_text(tasks, options, header, reading, notes.extend)
 
-    words, texts = _learn(tasks, header, options, settings, jobs, scheduler, progress)
+    words, texts = _learn(tasks, earlier, options, settings, jobs, scheduler, progress)
     tasks = _successful(tasks, words, notes)
     if thesaurus:
         words, texts = with_similar_words(words, tasks, header, thesaurus), {}
@@ -189,7 +189,7 @@ def _with_raw_text(
 
 def _learn(
     tasks: Sequence[WordTask],
-    header: Header,
+    earlier: RuleFile,
     options: Options,
     settings: WordSettings,
     jobs: int | None,
@@ -197,6 +197,7 @@ def _learn(
     progress: Progress | None,
 ) -> tuple[list[Learned], dict[Target, UnparsedBlock]]:
     """The words for which something was learned, and the texts of any blocks that are written already."""
+    header = earlier.header
     if options.style == "paper":
         from rulewsd.papers.paliouras import learn_paper
 
@@ -204,17 +205,27 @@ def _learn(
     if callable(options.teacher):  # a user's function may hold a model that cannot be sent to a process
         jobs = 1
     settings = replace(settings, scores_small_words=sum(task.is_ambiguous for task in tasks) <= MANY_WORDS)
-    work = partial(_learn_and_write, header, settings, options.settings)
+    work = partial(_learn_and_write, header, settings, options.settings, frozenset(earlier.blocks))
     results = list(filter(None, map_words(work, tasks, header, jobs, scheduler, progress)))
-    return [one for one, _ in results], {one.block.target: text for one, text in results}
+    return [one for one, _ in results], {one.block.target: text for one, text in results if text}
 
 
 def _learn_and_write(
-    header: Header, settings: WordSettings, choices: str, task: WordTask, occurrences: Sequence[Occurrence]
-) -> tuple[Learned, UnparsedBlock] | None:
-    """A word's block and its text. The workers write it too, so that little is left for one process."""
+    header: Header,
+    settings: WordSettings,
+    choices: str,
+    known: Container[Target],
+    task: WordTask,
+    occurrences: Sequence[Occurrence],
+) -> tuple[Learned, UnparsedBlock | None] | None:
+    """A word's block and its text. The workers write it too, so that little is left for one process.
+
+    A `known` word gets no text, since its block has yet to be merged with the earlier one.
+    """
     if (learned := learn_word(task, occurrences, header.analyser(), settings)) is None:
         return None
+    if task.target in known:
+        return learned, None
     if learned.tree:
         _ = learned.tree.saved  # it is kept with the tree
     return learned, block_text(task, learned.block, learned.tree, header, choices)
